@@ -1,0 +1,61 @@
+// Package facts runs every analyser over a skill, for the rules to read.
+package facts
+
+import (
+	"fmt"
+
+	"github.com/org/skillscan-action/scan/internal/link"
+	"github.com/org/skillscan-action/scan/internal/manifest"
+	"github.com/org/skillscan-action/scan/internal/markdown"
+	"github.com/org/skillscan-action/scan/internal/prose"
+	"github.com/org/skillscan-action/scan/internal/secret"
+	"github.com/org/skillscan-action/scan/internal/source"
+)
+
+// Skill is what is known about a skill before any rule has run.
+type Skill struct {
+	*source.Skill
+	Docs         []*source.Document
+	Manifest     manifest.Manifest
+	Links        []link.Link
+	Secrets      []secret.Secret
+	Instructions []prose.Instruction
+	// Failures are the analysers that did not finish.
+	Failures []Failure
+}
+
+// Failure is an analyser that did not finish. Doc is nil if it was working on the whole skill.
+type Failure struct {
+	Doc   *source.Document
+	Cause string
+}
+
+// Gather runs the analysers.
+func Gather(skill *source.Skill) *Skill {
+	s := &Skill{Skill: skill}
+	for _, file := range skill.Files {
+		s.Docs = append(s.Docs, file.Documents...)
+	}
+	for _, doc := range s.Docs {
+		if doc.Language == source.Markdown {
+			s.Guard("Markdown", doc, func() { doc.Regions = markdown.Regions(doc.Text) })
+		}
+	}
+	s.Guard("manifest", nil, func() { s.Manifest = manifest.Read(s.Docs) })
+	for _, doc := range s.Docs {
+		s.Guard("link", doc, func() { s.Links = append(s.Links, link.Find(doc)...) })
+		s.Guard("secret", doc, func() { s.Secrets = append(s.Secrets, secret.Find(doc)...) })
+		s.Guard("prose", doc, func() { s.Instructions = append(s.Instructions, prose.Read(doc)...) })
+	}
+	return s
+}
+
+// Guard turns a panic in one analyser into a Failure, so that the others' results stand.
+func (s *Skill) Guard(analyser string, doc *source.Document, analyse func()) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			s.Failures = append(s.Failures, Failure{doc, fmt.Sprintf("the %s analyser failed: %v", analyser, cause)})
+		}
+	}()
+	analyse()
+}

@@ -1,0 +1,74 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/org/skillscan-action/scan/internal/facts"
+	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// pass is one run of the rules over one skill.
+type pass struct {
+	*facts.Skill
+	config *Config
+	// rule is the one being run.
+	rule *Rule
+	hits []*hit
+}
+
+// hit is a finding that does not yet have its position, fingerprint or redaction.
+type hit struct {
+	rule       *Rule
+	at         source.Place
+	message    string
+	severity   report.Severity
+	confidence float64
+	context    string
+	steps      []step
+	tags       []string
+	// resolved are values that the finding depends on but its lines may not
+	// show, such as a host held in a variable. They go into the fingerprint.
+	resolved []string
+}
+
+type step struct {
+	at      source.Place
+	message string
+}
+
+// report records a hit of the running rule, rated as the plain case.
+func (p *pass) report(at source.Place, message string) *hit {
+	h := &hit{rule: p.rule, at: at, message: message, severity: p.rule.Severity, confidence: p.rule.Describe().Confidence}
+	p.hits = append(p.hits, h)
+	return h
+}
+
+// reportFile records a hit on a whole file, or a member of it. Any change to the file makes it new.
+func (p *pass) reportFile(file *source.File, note source.Note, message string) *hit {
+	h := p.report(source.Place{Doc: &source.Document{File: file, Member: note.Member, Layers: note.Layers}}, message)
+	h.resolved = []string{file.SHA256}
+	return h
+}
+
+// rate departs from the plain case, and says why.
+func (h *hit) rate(severity report.Severity, confidence float64, why string) *hit {
+	h.severity, h.confidence, h.context = severity, confidence, why
+	return h
+}
+
+// atMost lowers a hit that is rated higher, and says why.
+func (h *hit) atMost(severity report.Severity, confidence float64, why string) *hit {
+	if float64(severity.Points())*confidence < h.worth() {
+		h.rate(severity, confidence, why)
+	}
+	return h
+}
+
+func (h *hit) worth() float64 { return float64(h.severity.Points()) * h.confidence }
+
+// step adds the next link of a chain.
+func (h *hit) step(at source.Place, format string, values ...any) *hit {
+	h.steps = append(h.steps, step{at, fmt.Sprintf(format, values...)})
+	return h
+}

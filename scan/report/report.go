@@ -1,0 +1,120 @@
+// Package report holds what a scan found, and the formula that turns findings
+// into a score, a verdict and a gate. Its types are the JSON report.
+package report
+
+// Version is the version of the JSON report's format.
+const Version = 1
+
+// Report is the result of one run.
+type Report struct {
+	Version int     `json:"version"`
+	Gate    Gate    `json:"gate"`
+	Skills  []Skill `json:"skills"`
+	// Notices tell a person about the run itself: no skills found, an expired
+	// baseline entry, why there was no review.
+	Notices []Notice `json:"notices,omitempty"`
+	// Changes is set when the run was compared with a base commit.
+	Changes *Changes `json:"changes,omitempty"`
+	// Review is set when a model was asked.
+	Review *ReviewRun `json:"review,omitempty"`
+}
+
+// New gathers assessed skills into a report whose gate is the worst of theirs.
+func New(skills []Skill) *Report {
+	r := &Report{Version: Version, Gate: Pass, Skills: skills}
+	if skills == nil {
+		r.Skills = []Skill{}
+	}
+	for i := range skills {
+		r.Gate = r.Gate.Worse(skills[i].Gate)
+	}
+	return r
+}
+
+// Notice is one sentence about the run. It may quote untrusted text.
+type Notice struct {
+	Warning bool   `json:"warning"`
+	Text    string `json:"text"`
+}
+
+// Skill is the result for one skill.
+type Skill struct {
+	Identity     Identity     `json:"skill"`
+	Gate         Gate         `json:"gate"`
+	Verdict      Verdict      `json:"verdict"`
+	Risk         Risk         `json:"risk_assessment"`
+	Findings     []Finding    `json:"issues"`
+	Capabilities []Capability `json:"capabilities"`
+	Components   []Component  `json:"components"`
+	Assessment   *Assessment  `json:"overall_assessment"`
+	Change       *SkillChange `json:"change,omitempty"`
+	Metadata     Metadata     `json:"metadata"`
+}
+
+// Identity says which skill, and which version of it, was scanned.
+type Identity struct {
+	Name string `json:"name"`
+	// Source is the skill's folder as reached from the working directory.
+	Source string `json:"source"`
+	// Digest covers the path and content of every file that belongs to the skill.
+	Digest string `json:"digest"`
+	// Dir is the skill's folder within the scanned root.
+	Dir string `json:"-"`
+}
+
+// Metadata describes how a skill was scanned.
+type Metadata struct {
+	// Incomplete says that instructions or code went unread.
+	Incomplete bool `json:"incomplete,omitempty"`
+	// FailOn is the threshold that the gate was decided with, unless it is the default.
+	FailOn FailOn `json:"fail_on,omitempty"`
+	// LLMError says why a review that was due gave no result.
+	LLMError string `json:"llm_error,omitempty"`
+}
+
+// Component is a file's entry in the ledger.
+type Component struct {
+	Path       string   `json:"path"`
+	Type       string   `json:"type"`
+	Size       int64    `json:"size"`
+	Executable bool     `json:"executable,omitempty"`
+	Analysis   Analysis `json:"analysis"`
+	// Reason says why the analysis was not full.
+	Reason string `json:"reason,omitempty"`
+}
+
+// Analysis is how much of a file was analysed.
+type Analysis string
+
+// The degrees of analysis.
+const (
+	Full    Analysis = "full"
+	Partial Analysis = "partial"
+	None    Analysis = "none"
+)
+
+// Capability is something a skill can do. It scores nothing.
+type Capability struct {
+	Kind  CapabilityKind `json:"kind"`
+	Value string         `json:"value"`
+	// File and Line are the first place that needs it.
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Sensitive marks credentials, secret variables and unasked runs.
+	Sensitive bool `json:"sensitive,omitempty"`
+}
+
+// CapabilityKind is the sort of thing that a capability names.
+type CapabilityKind string
+
+// The kinds of capability.
+const (
+	Host    CapabilityKind = "host"
+	Env     CapabilityKind = "env"
+	Path    CapabilityKind = "path"
+	Program CapabilityKind = "program"
+	// Package values read "ecosystem:name" or "ecosystem:name@version", with OSV's ecosystem names.
+	Package CapabilityKind = "package"
+	Tool    CapabilityKind = "tool"
+	Autorun CapabilityKind = "autorun"
+)
