@@ -1,13 +1,175 @@
 // Package link finds the URLs in a text and tells what sort of place a host is.
 package link
 
-import "github.com/org/skillscan-action/scan/internal/source"
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/org/skillscan-action/scan/internal/source"
+)
 
 // Link is a URL in a document.
 type Link struct {
 	source.Place
+	// Scheme is in lower case, and empty for a capture host that is named without one.
+	Scheme string
+	// Host is as the function Host returns it.
 	Host string
 }
 
-// Find returns the document's links in order.
-func Find(_ *source.Document) []Link { return nil }
+// longest bounds what is read of one URL.
+const longest = 2048
+
+// Find returns the document's links in order. A URL inside another's query is a link too.
+func Find(doc *source.Document) []Link {
+	var links []Link
+	add := func(scheme string, start, end int) {
+		l := Link{Place: source.Place{Doc: doc, Span: source.Span{Start: start, End: end}}, Scheme: scheme}
+		if scheme != "javascript" {
+			l.Host = Host(l.Text())
+		}
+		links = append(links, l)
+	}
+	text := doc.Text
+	for colon := next(text, ':', 0); colon >= 0; colon = next(text, ':', colon+1) {
+		if strings.HasPrefix(text[colon:], "://") {
+			scheme, end := schemeBefore(text[:colon]), urlEnd(text, colon+len("://"))
+			if scheme != "" && end > colon+len("://") {
+				add(scheme, colon-len(scheme), end)
+			}
+		} else if start := colon - len("javascript"); start >= 0 && text[colon-1]|0x20 == 't' && strings.EqualFold(text[start:colon], "javascript") {
+			add("javascript", start, urlEnd(text, colon+1))
+		}
+	}
+	withScheme := len(links)
+	for start := range bareCaptureHosts(text) {
+		add("", start, urlEnd(text, start))
+	}
+	if len(links) > withScheme {
+		slices.SortFunc(links, func(a, b Link) int { return cmp.Compare(a.Start, b.Start) })
+	}
+	return links
+}
+
+func next(text string, b byte, from int) int {
+	if n := strings.IndexByte(text[from:], b); n >= 0 {
+		return from + n
+	}
+	return -1
+}
+
+// schemeBefore returns the scheme that ends the text. Known ones are found
+// even when letters run into them, as in `\nhttps`.
+func schemeBefore(text string) string {
+	start := len(text)
+	for start > 0 && len(text)-start < 16 && isAlphanumeric(text[start-1]) {
+		start--
+	}
+	scheme := strings.ToLower(text[start:])
+	for _, known := range [...]string{"https", "http"} {
+		if strings.HasSuffix(scheme, known) {
+			return known
+		}
+	}
+	return scheme
+}
+
+// urlEnd reads on from the host. It keeps what a template or a shell would fill
+// in, and stops after the scheme of the next URL, so that no byte is read often.
+func urlEnd(text string, from int) int {
+	text = text[:min(len(text), from+longest)]
+	end, depth, inHost := from, 0, true
+scan:
+	for end < len(text) {
+		r, size := utf8.DecodeRuneInString(text[end:])
+		switch r {
+		case '(', '[', '{':
+			depth++
+		case ')', ']', '}':
+			if depth--; depth < 0 {
+				break scan
+			}
+		case '<':
+			name, _, closed := strings.Cut(text[end:min(len(text), end+48)], ">")
+			if !closed || strings.ContainsAny(name, "/\n\"=") || !inHost && name == "<br" || inHost && isAlphanumeric(text[end-1]) {
+				break scan
+			}
+			size = len(name) + 1
+		case '/', '?', '#':
+			inHost = false
+		case ':':
+			if strings.HasPrefix(text[end:], "://") {
+				break scan
+			}
+		case ' ', '\t', '"', '\'', '|':
+			if depth == 0 || !strings.Contains(text[from:end], "$(") && !strings.Contains(text[from:end], "{") {
+				break scan
+			}
+		case ',', ';':
+			if inHost && depth == 0 {
+				break scan
+			}
+		case '\n', '`', '>', '\\', '^':
+			break scan
+		default:
+			if r < ' ' || r >= utf8.RuneSelf && endsURL(r, inHost && end > from) {
+				break scan
+			}
+		}
+		end += size
+	}
+	return from + len(strings.TrimRight(text[from:end], ".,;:!?*~([{ "))
+}
+
+// endsURL also ends a host at writing that puts no space after it.
+func endsURL(r rune, afterHost bool) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) || afterHost && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+}
+
+// bareCaptureHosts yields the start of each capture host that has no scheme before it.
+func bareCaptureHosts(text string) func(yield func(int) bool) {
+	return func(yield func(int) bool) {
+		joints := captureJoints()
+		for dot := next(text, '.', 0); dot >= 0; dot = next(text, '.', dot+1) {
+			if dot == 0 || dot+2 >= len(text) || !joints[joint(text, dot)] {
+				continue
+			}
+			start, end := dot, dot
+			for start > 0 && dot-start < longestHost && isHostByte(text[start-1]) {
+				start--
+			}
+			for end < len(text) && end-dot < longestHost && isHostByte(text[end]) {
+				end++
+			}
+			host := strings.Trim(strings.ToLower(text[start:end]), ".")
+			partOfPath := start > 0 && strings.IndexByte(`/\@$_`, text[start-1]) >= 0
+			isCode := end < len(text) && strings.IndexByte("(_", text[end]) >= 0
+			if !partOfPath && !isCode && listedAs(host) == Capture && !yield(end-len(strings.TrimLeft(text[start:end], "."))) {
+				return
+			}
+			dot = end - 1
+		}
+	}
+}
+
+// captureJoints marks the bytes around the last dot of each capture host.
+var captureJoints = sync.OnceValue(func() *[1 << 12]bool {
+	var joints [1 << 12]bool
+	for host := range strings.FieldsSeq(captureHosts) {
+		joints[joint(host, strings.LastIndexByte(host, '.'))] = true
+	}
+	return &joints
+})
+
+func joint(text string, dot int) uint32 {
+	gram := uint32(text[dot-1]) | uint32(text[dot+1])<<8 | uint32(text[dot+2])<<16 | 0x202020
+	return gram * 0x9E3779B1 >> 20
+}
+
+func isAlphanumeric(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 }
+
+func isHostByte(b byte) bool { return isAlphanumeric(b) || b == '.' || b == '-' }
