@@ -45,8 +45,8 @@ func (u *Usage) Add(other Usage) {
 // Assessment is the model review of one skill. Its text was written by a model
 // that read the skill, so it is as untrusted as the skill's own.
 type Assessment struct {
-	// Verdict is Approve, Caution or Reject. Skill.Verdict repeats it, unless
-	// the static verdict is DoNotInstall, which stands.
+	// Verdict is Approve, Caution or Reject. Skill.Verdict repeats it, but is
+	// Reject whenever the static scan recommends DoNotInstall.
 	Verdict Verdict `json:"verdict"`
 	// Gate is the review's own. Skill.Gate is the worse of it and the static one.
 	Gate Gate `json:"gate"`
