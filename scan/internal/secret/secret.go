@@ -1,25 +1,109 @@
 // Package secret finds hard-coded credentials and keeps them out of reports.
 package secret
 
-import "github.com/org/skillscan-action/scan/internal/source"
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/org/skillscan-action/scan/internal/prefilter"
+	"github.com/org/skillscan-action/scan/internal/source"
+)
 
 // Secret is a credential written out in a document.
 type Secret struct {
 	source.Place
-	Kind string
+	// Kind is a noun, as in "GitHub token".
+	Kind       string
+	Likelihood Likelihood
 }
 
-// Find returns the document's secrets in order.
-func Find(_ *source.Document) []Secret { return nil }
+// Likelihood is how sure it is that a value is a working credential. All are redacted.
+type Likelihood uint8
 
-// Redactor masks a skill's secrets wherever they appear.
-type Redactor struct{}
+// The likelihoods.
+const (
+	// Possible stands where a credential would, or has its shape, but may be an example.
+	Possible Likelihood = iota
+	// Probable is a random value in the place of a credential.
+	Probable
+	// Certain is a random value in an issuer's format.
+	Certain
+)
 
-// NewRedactor returns a redactor for all the secrets of one skill.
-func NewRedactor(_ []Secret) *Redactor { return &Redactor{} }
+// Find returns the document's secrets in order. They do not overlap.
+func Find(doc *source.Document) []Secret {
+	f, c := finder{doc: doc, text: doc.Text}, clues()
+	c.words.Find(doc.Text, func(clue, start int) {
+		if start >= f.done {
+			c.readers[clue](&f, source.Span{Start: start, End: start + len(c.literals[clue])})
+		}
+	})
+	slices.SortStableFunc(f.found, func(a, b Secret) int { return cmp.Compare(a.Start, b.Start) })
+	merged := f.found[:0]
+	for _, s := range f.found {
+		if len(merged) == 0 || !merged[len(merged)-1].Overlaps(s.Span) {
+			merged = append(merged, s)
+			continue
+		}
+		last := &merged[len(merged)-1]
+		last.End = max(last.End, s.End)
+		if s.Likelihood > last.Likelihood {
+			last.Kind, last.Likelihood = s.Kind, s.Likelihood
+		}
+	}
+	return merged
+}
 
-// Place returns the text at a place, with even the part of a secret that it cuts masked.
-func (*Redactor) Place(at source.Place) string { return at.Text() }
+type finder struct {
+	doc   *source.Document
+	text  string
+	found []Secret
+	// done is the end of the last long read. Clues before it are skipped, which keeps the search linear.
+	done int
+}
 
-// String masks the secrets in any text.
-func (*Redactor) String(text string) string { return text }
+func (f *finder) add(at source.Span, kind string, likelihood Likelihood) {
+	f.found = append(f.found, Secret{source.Place{Doc: f.doc, Span: at}, kind, likelihood})
+}
+
+// run returns the span from an offset over the bytes that belong.
+func (f *finder) run(from int, belongs func(byte) bool) source.Span {
+	const long = 256
+	end := from
+	for end < len(f.text) && belongs(f.text[end]) {
+		end++
+	}
+	if end-from > long {
+		f.done = end
+	}
+	return source.Span{Start: from, End: end}
+}
+
+// clueSet pairs each literal that may lead to a secret with what reads on from it.
+type clueSet struct {
+	words    *prefilter.Words
+	literals []string
+	readers  []func(*finder, source.Span)
+}
+
+var clues = sync.OnceValue(func() *clueSet {
+	c := &clueSet{}
+	add := func(literals string, read func(*finder, source.Span)) {
+		for literal := range strings.SplitSeq(literals, "|") {
+			c.literals, c.readers = append(c.literals, strings.ToLower(literal)), append(c.readers, read)
+		}
+	}
+	for i := range formats {
+		add(formats[i].prefixes, formats[i].read)
+	}
+	add("private key-----|private key block-----", (*finder).privateKey)
+	add("://", (*finder).url)
+	add("bearer |basic ", (*finder).authorization)
+	add(" -u | --user ", (*finder).login)
+	add("passw|passphrase|_pass|pwd", func(f *finder, at source.Span) { f.assignment(at, password) })
+	add("secret|token|credential|_key|-key|apikey|accesskey|privatekey|accountkey|_auth|cookie", func(f *finder, at source.Span) { f.assignment(at, key) })
+	c.words = prefilter.NewWords(c.literals)
+	return c
+})
