@@ -1,0 +1,93 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"net/http"
+	"path"
+
+	"github.com/org/skillscan-action/internal/remote"
+	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/scan"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// judge answers a valid request.
+func (h *handler) judge(ctx context.Context, req request, withReview bool) (*report.Skill, error) {
+	if req.URL != nil {
+		// The turn lasts as long as the download is held in memory.
+		if err := takeTurn(ctx, h.downloads, 1); err != nil {
+			return nil, err
+		}
+		defer h.downloads.Release(1)
+	}
+	held, err := h.open(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	skills, err := h.scan(ctx, held)
+	if err != nil {
+		return nil, err
+	}
+	skill := &skills[0]
+	if req.URL != nil {
+		held.Attribute(skill)
+	}
+	skill.Identity.Name = cmp.Or(req.Name, skill.Identity.Name)
+	if h.config.Finish != nil {
+		h.config.Finish(skill)
+	}
+	h.profile.Cap(skill)
+	if withReview {
+		// A failed review is recorded in the skill, which is still the answer.
+		_ = h.config.Reviewer.Run(ctx, &report.Report{Skills: skills}, review.Input{
+			Root: func(*report.Skill) fs.FS { return held.Root }, Profile: h.profileOf,
+		})
+	}
+	return skill, nil
+}
+
+func (h *handler) open(ctx context.Context, req request) (remote.Download, error) {
+	if req.URL == nil {
+		root, err := req.root()
+		if err != nil {
+			return remote.Download{}, invalid(err)
+		}
+		return remote.Download{Root: root, Name: req.Name}, nil
+	}
+	download, err := h.fetcher.Fetch(ctx, *req.URL)
+	switch {
+	case errors.Is(err, remote.ErrRefused):
+		return download, &problem{http.StatusBadRequest, err.Error()}
+	case err != nil:
+		return download, &problem{http.StatusBadGateway, err.Error()}
+	}
+	return download, nil
+}
+
+// scan judges all that was sent as one skill, so that no file goes unread.
+func (h *handler) scan(ctx context.Context, held remote.Download) ([]report.Skill, error) {
+	if err := takeTurn(ctx, h.scans, 1); err != nil {
+		return nil, err
+	}
+	defer h.scans.Release(1)
+	return scan.Skills(ctx, held.Root, []string{commonFolder(held.Root)}, scan.Options{Prefix: held.Name, Profile: h.profileOf})
+}
+
+func (h *handler) profileOf(string) (*scan.Profile, error) { return h.profile, nil }
+
+// commonFolder returns the deepest folder that holds every file.
+func commonFolder(root fs.FS) string {
+	const deepest = 16
+	dir := "."
+	for range deepest {
+		entries, err := fs.ReadDir(root, dir)
+		if err != nil || len(entries) != 1 || !entries[0].IsDir() {
+			break
+		}
+		dir = path.Join(dir, entries[0].Name())
+	}
+	return dir
+}

@@ -1,0 +1,102 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"strings"
+	"unicode"
+
+	"github.com/org/skillscan-action/scan"
+)
+
+const (
+	maxFiles = 1000
+	maxText  = 10 << 20
+	// maxBody leaves room for JSON's escapes, which make text beyond ASCII up to three times as long.
+	maxBody    = 32 << 20
+	maxNameLen = 200
+)
+
+var errTooLarge = errors.New("the request holds more than 10 MB")
+
+// request is the body of a scan. A null is the same as no field.
+type request struct {
+	Name    string             `json:"name"`
+	Content *string            `json:"content"`
+	Files   map[string]*string `json:"files"`
+	URL     *string            `json:"url"`
+}
+
+// decodeRequest returns a valid request, and how many bytes it took.
+func decodeRequest(body io.Reader) (req request, size int64, err error) {
+	decoder := json.NewDecoder(body)
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(&req); err == nil {
+		if _, next := decoder.Token(); !errors.Is(next, io.EOF) {
+			err = errors.New("something follows the object")
+		}
+	}
+	var tooLarge *http.MaxBytesError
+	var wrongType *json.UnmarshalTypeError
+	switch {
+	case errors.As(err, &tooLarge):
+		return req, 0, errTooLarge
+	case errors.As(err, &wrongType) && wrongType.Field != "":
+		return req, 0, fmt.Errorf("%s cannot hold a JSON %s", wrongType.Field, wrongType.Value)
+	case wrongType != nil, errors.Is(err, io.EOF):
+		return req, 0, errors.New("the body must be a JSON object")
+	case err != nil:
+		return req, 0, fmt.Errorf("the body is not a valid request: %.200s", strings.TrimPrefix(err.Error(), "json: "))
+	}
+	return req, decoder.InputOffset(), req.check()
+}
+
+func (r request) check() error {
+	given := 0
+	for _, present := range []bool{r.Content != nil, r.Files != nil, r.URL != nil} {
+		if present {
+			given++
+		}
+	}
+	switch {
+	case given != 1:
+		return errors.New("give exactly one of content, files and url")
+	case r.Content != nil && strings.TrimSpace(*r.Content) == "", r.Files != nil && len(r.Files) == 0, r.URL != nil && *r.URL == "":
+		return errors.New("there is nothing to scan")
+	case len(r.Files) > maxFiles:
+		return fmt.Errorf("there are %d files; the limit is %d", len(r.Files), maxFiles)
+	case len(r.Name) > maxNameLen, strings.ContainsFunc(r.Name, unicode.IsControl):
+		return fmt.Errorf("name must be one line of at most %d bytes", maxNameLen)
+	}
+	return nil
+}
+
+// root returns the request's own text as a file system.
+func (r request) root() (fs.FS, error) {
+	texts := r.Files
+	if r.Content != nil {
+		texts = map[string]*string{"SKILL.md": r.Content}
+	}
+	files, size := make(map[string][]byte, len(texts)), 0
+	for given, text := range texts {
+		name := strings.TrimPrefix(given, "./")
+		_, twice := files[name]
+		switch {
+		case !fs.ValidPath(name), name == ".", strings.ContainsRune(name, 0):
+			return nil, fmt.Errorf("%.200q is not a relative path with forward slashes", given)
+		case twice:
+			return nil, fmt.Errorf("%.200q is given twice", name)
+		case text == nil:
+			return nil, fmt.Errorf("%.200q has no text", given)
+		}
+		if size += len(*text); size > maxText {
+			return nil, errTooLarge
+		}
+		files[name] = []byte(*text)
+	}
+	return scan.Memory(files)
+}
