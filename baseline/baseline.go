@@ -1,0 +1,162 @@
+// Package baseline reads and writes the file of accepted findings, and marks
+// those findings in a scan's results.
+package baseline
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// File is a baseline. Its zero value accepts nothing.
+type File struct {
+	Entries []Entry
+}
+
+// Entry accepts one finding in one skill. It holds none of the evidence.
+type Entry struct {
+	// Skill is the skill's Source.
+	Skill       string `json:"skill"`
+	Rule        string `json:"rule"`
+	File        string `json:"file,omitempty"`
+	Fingerprint string `json:"fingerprint"`
+	Reason      string `json:"reason"`
+	// Expires is the last day, in UTC and as YYYY-MM-DD, on which the entry holds.
+	Expires string `json:"expires,omitempty"`
+}
+
+// key includes the rule so that an entry cannot tell its reader one thing and accept another.
+type key struct{ skill, rule, fingerprint string }
+
+func (e *Entry) key() key { return key{e.Skill, entryRule(e.Rule), e.Fingerprint} }
+
+func keyOf(skill *report.Skill, f *report.Finding) key {
+	return key{nameOf(skill), entryRule(f.ID), f.Fingerprint}
+}
+
+// entryRule files all of a review's findings, which share a fingerprint, under its rejection.
+func entryRule(id string) string {
+	if view.FromReview(id) {
+		return report.RejectionRule().ID
+	}
+	return id
+}
+
+// nameOf returns the skill's Source as JSON can hold it.
+func nameOf(skill *report.Skill) string { return strings.ToValidUTF8(skill.Identity.Source, "\uFFFD") }
+
+func day(now time.Time) string { return now.UTC().Format(time.DateOnly) }
+
+func (e *Entry) expired(today string) bool { return e.Expires != "" && e.Expires < today }
+
+func (f *File) index() map[key]int {
+	index := make(map[key]int, len(f.Entries))
+	for i := range f.Entries {
+		index[f.Entries[i].key()] = i
+	}
+	return index
+}
+
+// Apply gives the findings that the baseline covers StatusAccepted; the caller
+// then assesses their skills again. The notices name the expired entries, and
+// the dead ones of these skills.
+func (f *File) Apply(skills []report.Skill, now time.Time) []report.Notice {
+	if len(f.Entries) == 0 {
+		return nil
+	}
+	index, today := f.index(), day(now)
+	var expired []string
+	for i := range skills {
+		for j := range skills[i].Findings {
+			finding := &skills[i].Findings[j]
+			switch at, covered := index[keyOf(&skills[i], finding)]; {
+			case !covered:
+			case f.Entries[at].expired(today):
+				expired = append(expired, fmt.Sprintf("%s in %s on %s", finding.ID, f.Entries[at].Skill, f.Entries[at].Expires))
+			default:
+				finding.Status = report.StatusAccepted
+			}
+		}
+	}
+	var notices []report.Notice
+	if len(expired) > 0 {
+		text := fmt.Sprintf("%s expired: %s. Fix or accept again.", view.Count(len(expired), "baseline entry has", "baseline entries have"), view.Some(expired, namedEntries))
+		notices = append(notices, report.Notice{Warning: true, Text: text})
+	}
+	return append(notices, f.notice(deadIn(skills), "no finding")...)
+}
+
+// Orphans reports the entries of skills that are gone. Apply cannot: a skill
+// that it is not given may only have been left out of the scan.
+func (f *File) Orphans(gone func(skill string) bool) []report.Notice {
+	return f.notice(func(e *Entry) bool { return gone(e.Skill) }, "no skill")
+}
+
+// namedEntries is how many entries a notice names.
+const namedEntries = 5
+
+func (f *File) notice(dead func(*Entry) bool, matched string) []report.Notice {
+	var names []string
+	for i := range f.Entries {
+		if e := &f.Entries[i]; dead(e) {
+			names = append(names, e.Rule+" in "+e.Skill)
+		}
+	}
+	if len(names) == 0 {
+		return nil
+	}
+	return []report.Notice{{Text: fmt.Sprintf("%s %s: %s. Run `skillscan baseline` to prune.",
+		view.Count(len(names), "baseline entry matches", "baseline entries match"), matched, view.Some(names, namedEntries))}}
+}
+
+// Prune removes and returns the entries that match no finding of the given
+// skills, and those of skills that are gone. A nil gone keeps all of the latter.
+func (f *File) Prune(skills []report.Skill, gone func(skill string) bool) (removed []Entry) {
+	dead := deadIn(skills)
+	f.Entries = slices.DeleteFunc(f.Entries, func(e Entry) bool {
+		remove := dead(&e) || gone != nil && gone(e.Skill)
+		if remove {
+			removed = append(removed, e)
+		}
+		return remove
+	})
+	return removed
+}
+
+// deadIn returns a test for the entries that these skills show to match nothing.
+func deadIn(skills []report.Skill) func(*Entry) bool {
+	scanned, found := make(map[string]*report.Skill, len(skills)), map[key]bool{}
+	for i := range skills {
+		scanned[nameOf(&skills[i])] = &skills[i]
+		for j := range skills[i].Findings {
+			found[keyOf(&skills[i], &skills[i].Findings[j])] = true
+		}
+	}
+	return func(e *Entry) bool {
+		switch skill := scanned[e.Skill]; {
+		case skill == nil, view.FromLookup(e.Rule): // the look-up may not have run
+			return false
+		case view.FromReview(e.Rule):
+			return e.Fingerprint != skill.Rejection().Fingerprint
+		}
+		return !found[e.key()]
+	}
+}
+
+// sort puts the entries in order and keeps, of those for one finding, the one that expires first.
+func (f *File) sort() {
+	const never = "9"
+	slices.SortStableFunc(f.Entries, func(a, b Entry) int {
+		if bySkill := strings.Compare(a.Skill, b.Skill); bySkill != 0 {
+			return bySkill
+		}
+		return cmp.Or(strings.Compare(a.Rule, b.Rule), strings.Compare(a.Fingerprint, b.Fingerprint),
+			strings.Compare(cmp.Or(a.Expires, never), cmp.Or(b.Expires, never)))
+	})
+	f.Entries = slices.CompactFunc(f.Entries, func(a, b Entry) bool { return a.key() == b.key() })
+}

@@ -1,0 +1,152 @@
+// Package policy reads .skillscan.yml, and says what it means for each skill.
+package policy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/org/skillscan-action/scan"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// Policy is a repository's settings. Once its excludes are added, it is safe for concurrent use.
+type Policy struct {
+	excludes globs
+	// sections starts with the top level, which is for every skill.
+	sections []*section
+	// matches leads from a skill's folder to its sections.
+	matches globs
+
+	mutex sync.Mutex
+	// profiles are shared by the skills that the same sections tune.
+	profiles map[string]*scan.Profile
+}
+
+// section is the settings for some skills. Lists add to those of earlier sections; the rest replaces.
+type section struct {
+	// standalone drops what earlier sections set.
+	standalone bool
+	excluded   bool
+	failOn     report.FailOn
+	domains    []string
+	terms      []string
+	custom     []scan.Rule
+	levels     map[string]level
+	limits     scan.Limits
+	allowed    map[report.CapabilityKind]*allowance
+	digest     string
+	// pinned are the folders that digest is for: not the skills nested in them.
+	pinned globs
+}
+
+// level is what a rule, by ID, is set to: a severity or one of these.
+type level string
+
+const (
+	levelOff     level = "OFF"
+	levelDefault level = "DEFAULT"
+)
+
+// AddExcludes leaves out the skills that the globs match, besides those that the file does.
+func (p *Policy) AddExcludes(patterns []string) error {
+	for _, pattern := range patterns {
+		if err := p.excludes.add(pattern, 0); err != nil {
+			return fmt.Errorf("exclude: %w", err)
+		}
+	}
+	return nil
+}
+
+// applying returns the numbers of the sections for the skill in a folder, in the file's order.
+func (p *Policy) applying(dir string) []int {
+	numbers := append([]int{0}, p.matches.covering(dir)...)
+	for i, n := range slices.Backward(numbers) {
+		if p.sections[n].standalone {
+			return numbers[i:]
+		}
+	}
+	return numbers
+}
+
+// FailOn returns the threshold for the skill in a folder, or "" if the policy sets none.
+func (p *Policy) FailOn(dir string) (failOn report.FailOn) {
+	for _, n := range p.applying(dir) {
+		failOn = cmp.Or(p.sections[n].failOn, failOn)
+	}
+	return failOn
+}
+
+// Profile returns how to scan the skill in a folder, or nil if it is excluded.
+func (p *Policy) Profile(dir string) (*scan.Profile, error) {
+	numbers := p.applying(dir)
+	if len(p.excludes.covering(dir)) > 0 || slices.ContainsFunc(numbers, func(n int) bool { return p.sections[n].excluded }) {
+		return nil, nil
+	}
+	numbers = slices.DeleteFunc(numbers, func(n int) bool { return !p.sections[n].tunesScan() })
+	key := fmt.Sprint(numbers)
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.profiles[key] == nil {
+		profile, err := p.newProfile(numbers)
+		if err != nil {
+			return nil, err
+		}
+		p.profiles[key] = profile
+	}
+	return p.profiles[key], nil
+}
+
+func (s *section) tunesScan() bool {
+	return len(s.domains)+len(s.terms)+len(s.custom)+len(s.levels) > 0 || s.limits != scan.Limits{}
+}
+
+func (p *Policy) newProfile(numbers []int) (*scan.Profile, error) {
+	config := scan.RuleConfig{Severities: map[string]report.Severity{}}
+	var limits scan.Limits
+	levels := map[string]level{}
+	for _, n := range numbers {
+		s := p.sections[n]
+		config.TrustedDomains = append(config.TrustedDomains, s.domains...)
+		config.HarmfulTerms = append(config.HarmfulTerms, s.terms...)
+		config.Custom = append(config.Custom, s.custom...)
+		maps.Copy(levels, s.levels)
+		limits = scan.Limits{
+			FileSize: cmp.Or(s.limits.FileSize, limits.FileSize), Files: cmp.Or(s.limits.Files, limits.Files),
+			Nesting: cmp.Or(s.limits.Nesting, limits.Nesting), Expansion: cmp.Or(s.limits.Expansion, limits.Expansion),
+			Findings: cmp.Or(s.limits.Findings, limits.Findings),
+		}
+	}
+	if len(levels) == 0 {
+		return scan.NewProfile(config, limits)
+	}
+	// A level may be for a custom rule that only other skills have.
+	for _, rule := range appendDescribed(scan.Rules(), config.Custom) {
+		switch set := levels[rule.ID]; set {
+		case "", levelDefault:
+		case levelOff:
+			config.Off = append(config.Off, rule.ID)
+		default:
+			config.Severities[rule.ID] = report.Severity(set)
+		}
+	}
+	return scan.NewProfile(config, limits)
+}
+
+// Rules describes the rules that enforce a policy, and this policy's custom rules.
+func (p *Policy) Rules() []report.Rule {
+	rules := Rules()
+	for _, s := range p.sections {
+		rules = appendDescribed(rules, s.custom)
+	}
+	return rules
+}
+
+func appendDescribed(described []report.Rule, rules []scan.Rule) []report.Rule {
+	for i := range rules {
+		described = append(described, rules[i].Describe())
+	}
+	return described
+}

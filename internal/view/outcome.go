@@ -1,0 +1,188 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// Outcome is a skill's gate together with its cause, so that a skill which
+// could not be read is never worded as one that is dangerous.
+type Outcome int
+
+// The outcomes, worst first.
+const (
+	Blocked Outcome = iota
+	OutsidePolicy
+	Incomplete
+	Cautioned
+	Passed
+)
+
+// Outcome returns the skill's gate and its cause.
+func (s *Skill) Outcome() Outcome {
+	switch s.Gate {
+	case report.Pass:
+		return Passed
+	case report.Warn:
+		return Cautioned
+	}
+	// Would it fail for its ordinary findings alone?
+	rest := report.Skill{Change: s.Change, Metadata: s.Metadata}
+	outcome := Blocked
+	for _, f := range s.Findings {
+		switch fresh := f.Status == report.StatusNew; {
+		case fresh && f.Has(report.TagPolicy):
+			outcome = OutsidePolicy
+		case !fresh || !f.Has(report.TagIncomplete):
+			rest.Findings = append(rest.Findings, f)
+		case outcome == Blocked:
+			outcome = Incomplete
+		}
+	}
+	if rest.Assess(); rest.Gate == report.Fail || s.Assessment != nil && s.Assessment.Gate == report.Fail {
+		return Blocked
+	}
+	return outcome
+}
+
+// String returns the word or two that label the outcome.
+func (o Outcome) String() string {
+	return [...]string{"blocked", "outside policy", "incomplete", "caution", "pass"}[o]
+}
+
+// Why explains a gate that the verdict and the findings alone would not.
+func (s *Skill) Why() string {
+	switch outcome := s.Outcome(); {
+	case outcome == Incomplete:
+		return "Part of this skill could not be read, so it cannot be called safe. That is no sign of malice."
+	case outcome == OutsidePolicy:
+		return "This skill goes beyond what the policy allows it."
+	case outcome != Blocked:
+	case s.Change != nil && s.Change.Kind == report.Changed && s.Change.BaseScore < report.BlockScore && s.Risk.Score >= report.BlockScore:
+		return fmt.Sprintf("This change lifts the score from %d to %d. A skill is blocked from %d.", s.Change.BaseScore, s.Risk.Score, report.BlockScore)
+	case s.Verdict == report.Caution && s.Metadata.FailOn == report.FailOnCaution:
+		return "A warning fails the gate here, because fail-on is caution."
+	}
+	return ""
+}
+
+// Tally says how the skills fared, as in "Of 12 skills, 1 is blocked and 2 need a look".
+func (r *Run) Tally() string {
+	var counts [Passed + 1]int
+	for i := range r.Ranked {
+		counts[r.Ranked[i].Outcome()]++
+	}
+	total := len(r.Ranked)
+	switch {
+	case total == 0:
+		return "no skills were found"
+	case counts[Passed] == total && total > 1:
+		return "all " + Number(total) + " skills pass"
+	}
+	var parts []string
+	for outcome, words := range [...][2]string{
+		{"is blocked", "are blocked"}, {"is outside its policy", "are outside their policy"},
+		{"could not be read in full", "could not be read in full"}, {"needs a look", "need a look"}, {"passes", "pass"},
+	} {
+		switch n := counts[outcome]; {
+		case n == 0:
+		case len(parts) == 0:
+			parts = append(parts, Count(n, "skill "+words[0], "skills "+words[1]))
+		default:
+			parts = append(parts, Count(n, words[0], words[1]))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Advisory reports whether the gate fails only on skills for which it is not enforced.
+func (r *Run) Advisory() bool {
+	return r.Gate == report.Fail && !slices.ContainsFunc(r.Ranked, func(s Skill) bool {
+		return s.Gate == report.Fail && s.Metadata.FailOn != report.FailOnNever
+	})
+}
+
+// Totals counts the findings, and says what kind of run found them.
+func (r *Run) Totals() []string {
+	totals := []string{Count(r.New, "new finding", "new findings")}
+	if r.New == 0 {
+		totals[0] = "No new findings"
+	}
+	fixed := 0
+	for i := range r.Skills {
+		if change := r.Skills[i].Change; change != nil {
+			fixed += len(change.Fixed)
+		}
+	}
+	for i, n := range [...]int{r.Existing, r.Accepted, fixed} {
+		if n > 0 {
+			totals = append(totals, Number(n)+" "+[...]string{"existing", "accepted", "fixed"}[i])
+		}
+	}
+	if r.Changes != nil && r.Changes.Unreadable == "" {
+		totals = append(totals, "compared with "+r.Changes.Base[:min(len(r.Changes.Base), 7)])
+	}
+	if r.Review == nil {
+		return append(totals, "static analysis")
+	}
+	return append(totals, Count(r.Review.Reviewed, "skill", "skills")+" reviewed by a model")
+}
+
+// Cautions returns the warnings about the run itself, and Remarks the rest.
+func (r *Run) Cautions() []string {
+	var cautions []string
+	if r.Changes != nil && r.Changes.Unreadable != "" {
+		cautions = append(cautions, "The base commit could not be read, so every finding counts as new: "+r.Changes.Unreadable)
+	}
+	return append(cautions, r.notices(true)...)
+}
+
+// Remarks returns what else there is to say of the run.
+func (r *Run) Remarks() []string {
+	const mostRemoved = 10
+	remarks := r.notices(false)
+	if r.Changes != nil && len(r.Changes.Removed) > 0 {
+		remarks = append(remarks, fmt.Sprintf("This change removes %s: %s",
+			Count(len(r.Changes.Removed), "skill", "skills"), Some(r.Changes.Removed, mostRemoved)))
+	}
+	if review := r.Review; review != nil {
+		remarks = append(remarks, fmt.Sprintf("Model review by %s: %s reviewed, %s failed, %s left out by triage. It used %s of %s tokens in %s.",
+			strings.Join(review.Models, ", "), Number(review.Reviewed), Number(review.Failed), Number(review.Skipped),
+			Number(review.Usage.Tokens()), Number(review.TokenBudget), Count(review.Usage.Requests, "request", "requests")))
+	}
+	return remarks
+}
+
+func (r *Run) notices(warning bool) (texts []string) {
+	for _, notice := range r.Notices {
+		if notice.Warning == warning {
+			texts = append(texts, notice.Text)
+		}
+	}
+	return texts
+}
+
+// Control says what a change did to a file that decides how changes are judged.
+func Control(c report.ControlChange) string {
+	switch {
+	case c.Proposed:
+		return fmt.Sprintf("%s %s: proposed only, this run used the base's", c.Control, c.Kind)
+	case c.Control == report.ControlWorkflow:
+		return fmt.Sprintf("%s %s: it can alter or skip this check", c.Control, c.Kind)
+	}
+	return fmt.Sprintf("%s %s: applied to this run", c.Control, c.Kind)
+}
+
+// Provenance says what the change did to the skill, or "" if nothing.
+func (s *Skill) Provenance() string {
+	switch {
+	case s.Change == nil || s.Change.Kind == report.Unchanged:
+		return ""
+	case s.Change.Kind == report.Moved:
+		return "moved from " + s.Change.From
+	}
+	return string(s.Change.Kind)
+}

@@ -1,0 +1,158 @@
+// Package sarif writes a report as SARIF 2.1.0, within the limits of GitHub code scanning.
+package sarif
+
+import (
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/owenrumney/go-sarif/v2/sarif"
+
+	"github.com/org/skillscan-action/internal/escape"
+	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// Options describe the run. The zero value will do.
+type Options struct {
+	// Version is skillscan's.
+	Version string
+	// Rules give each rule's help and usual severity. One that is missing is described from its findings.
+	Rules []report.Rule
+	// Path is the scanned folder. Each has its own category, so that the upload
+	// for one does not close the alerts of another.
+	Path string
+}
+
+// GitHub rejects a file with more results, or more than 10 MB once gzipped.
+// The rest of those bytes is for the rules and for what the compressor holds back.
+const (
+	mostResults      = 25_000
+	mostGzippedBytes = 9_000_000
+	// mostBytes bounds the memory for results that compress very well.
+	mostBytes = 64 << 20
+)
+
+const homePage = "https://github.com/org/skillscan-action"
+
+// Write writes one run with the new and the existing findings, worst first.
+// Accepted ones are left out, since GitHub would open alerts for them.
+func Write(w io.Writer, r *report.Report, options Options) error {
+	arranged := view.Arrange(r)
+	findings := worstFirst(arranged)
+	rules := newCatalogue(options.Rules)
+	results, err := encodeResults(findings, rules)
+	if err != nil {
+		return err
+	}
+	warnings := arranged.Cautions()
+	if left := len(findings) - len(results); left > 0 {
+		warnings = append(warnings, fmt.Sprintf("Left out to stay within the limits of code scanning: the mildest %s. The JSON report has all of them.",
+			view.Count(left, "finding", "findings")))
+	}
+
+	run := sarif.NewRunWithInformationURI("skillscan", homePage)
+	run.Tool.Driver.Rules = rules.descriptors
+	if options.Version != "" {
+		run.Tool.Driver.WithVersion(options.Version)
+	}
+	run.ColumnKind = "unicodeCodePoints"
+	run.AutomationDetails = sarif.NewRunAutomationDetails().WithID(category(options.Path))
+	invocation := run.AddInvocation(true)
+	for _, warning := range warnings {
+		invocation.ToolExecutionNotifications = append(invocation.ToolExecutionNotifications,
+			&sarif.Notification{Level: "warning", Message: message(warning)})
+	}
+	log, err := sarif.New(sarif.Version210)
+	if err != nil {
+		return err
+	}
+	log.AddRun(run)
+	return splice(w, log, results)
+}
+
+// splice writes a log whose results are empty, with the encoded results in their place, one to a line.
+func splice(w io.Writer, log *sarif.Report, results [][]byte) error {
+	encoded, err := json.Marshal(log)
+	if err != nil {
+		return err
+	}
+	const opening = `"results":[` // within a string, its quotes would be escaped
+	head, tail, _ := strings.Cut(string(escape.JSON(encoded)), opening)
+	separator := head + opening
+	for _, result := range results {
+		if _, err := fmt.Fprintf(w, "%s\n%s", separator, result); err != nil {
+			return err
+		}
+		separator = ","
+	}
+	_, err = fmt.Fprintf(w, "%s\n%s\n", strings.TrimPrefix(separator, ","), tail)
+	return err
+}
+
+// category ends with a slash, or GitHub would take its last part for the ID of the run.
+func category(path string) string {
+	parts := slices.DeleteFunc(strings.Split(path, "/"), func(part string) bool { return part == "" || part == "." })
+	return strings.Join(append([]string{"skillscan"}, parts...), "/") + "/"
+}
+
+type located struct {
+	skill   *report.Skill
+	finding *report.Finding
+}
+
+func worstFirst(run *view.Run) []located {
+	findings := make([]located, 0, run.New+run.Existing)
+	for _, skill := range run.Ranked {
+		for _, f := range slices.Concat(skill.New, skill.Existing) {
+			findings = append(findings, located{skill.Skill, f})
+		}
+	}
+	slices.SortStableFunc(findings, func(a, b located) int {
+		return cmp.Or(cmp.Compare(b.finding.Severity.Points(), a.finding.Severity.Points()), cmp.Compare(b.finding.Confidence, a.finding.Confidence))
+	})
+	return findings
+}
+
+// encodeResults encodes as many findings as GitHub takes.
+func encodeResults(findings []located, rules *catalogue) ([][]byte, error) {
+	var results [][]byte
+	var plain int
+	var gzipped counter
+	// The fastest level errs on the large side of what an upload makes.
+	compressor, err := gzip.NewWriterLevel(&gzipped, gzip.BestSpeed)
+	if err != nil {
+		return nil, err
+	}
+	measured := 0
+	for _, f := range findings {
+		if len(results) == mostResults || gzipped > mostGzippedBytes || plain > mostBytes {
+			break
+		}
+		encoded, err := json.Marshal(newResult(f.skill, f.finding, rules))
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, escape.JSON(encoded))
+		plain += len(results[len(results)-1])
+		// Most logs are too small to be worth measuring.
+		for ; plain > mostGzippedBytes && measured < len(results); measured++ {
+			if _, err := compressor.Write(results[measured]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return results, nil
+}
+
+// counter counts the bytes written to it.
+type counter int
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
+}

@@ -1,0 +1,201 @@
+package summary
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/org/skillscan-action/internal/escape"
+	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// What one skill may show, so that it cannot push the next off the page.
+const (
+	mostFindings = 20
+	mostListed   = 10
+)
+
+// sections writes the evidence for as many skills as end before the limit.
+func (p *page) sections(skills []view.Skill, limit int) {
+	const closingWords = 128
+	limit -= closingWords
+	var notable []*view.Skill
+	for i := range skills {
+		if s := &skills[i]; s.Notable() || len(skills) == 1 {
+			notable = append(notable, s)
+		}
+	}
+	for i, s := range notable {
+		// Each skill that is still to come keeps a share, within reason.
+		const mostSharers = 8
+		left := limit - p.Len()
+		share := left / min(len(notable)-i, mostSharers)
+		text := p.section(s, len(skills) == 1, mostFindings)
+		for shown := min(len(s.New), mostFindings) / 2; len(text) > share && shown > 0; shown /= 2 {
+			text = p.section(s, len(skills) == 1, shown)
+		}
+		if len(text) > left {
+			p.printf("There is no room for the details of %s. The JSON report has them.\n\n", view.Count(len(notable)-i, "more skill", "more skills"))
+			return
+		}
+		p.WriteString(text)
+	}
+}
+
+// section returns a skill's evidence with at most so many findings, or "" if its row says it all.
+func (p *page) section(s *view.Skill, alone bool, shown int) string {
+	body := page{Options: p.Options}
+	if why := s.Why(); why != "" {
+		body.printf("%s\n\n", why)
+	}
+	body.changes(s, alone)
+	body.review(s)
+	opinion := view.Opinions(s.Skill)
+	findings := s.New[:min(len(s.New), shown)]
+	for i, f := range findings {
+		body.finding(s.Skill, f, opinion(f), i == 0 || findings[i-1].ID != f.ID)
+	}
+	if hidden := len(s.New) - len(findings); hidden > 0 {
+		body.printf("The JSON report has %s.\n\n", view.Count(hidden, "more new finding", "more new findings"))
+	}
+	if s.Shared > 0 {
+		body.printf("%s in files that it shares: see %s.\n\n", view.Count(s.Shared, "new finding is", "new findings are"), escape.Code(s.SharedWith))
+	}
+	body.existing(s)
+	body.accept(s.Skill, findings)
+	if body.Len() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("### %s %s\n\n%s", icon(s.Outcome()), escape.Code(s.Identity.Source), body.String())
+}
+
+// changes says what the skill can newly do, and what was fixed.
+func (p *page) changes(s *view.Skill, alone bool) {
+	capabilities, newly := s.News(alone)
+	title := "What it does"
+	if newly {
+		title = "What it newly does"
+	}
+	phrases := view.Abilities(capabilities, func(c report.Capability) string {
+		if c.Sensitive {
+			return "**" + escape.Code(c.Value) + "**"
+		}
+		return escape.Code(c.Value)
+	})
+	if len(phrases) > 0 {
+		p.printf("**%s:** %s\n\n", title, strings.Join(phrases, "; "))
+	}
+	if s.Change == nil {
+		return
+	}
+	if s.Change.Kind == report.Moved {
+		p.printf("Moved from %s, with no other change.\n\n", escape.Code(s.Change.From))
+	}
+	if fixed := s.Change.Fixed; len(fixed) > 0 {
+		names := make([]string, len(fixed))
+		for i, f := range fixed {
+			names[i] = escape.Code(f.ID) + " in " + escape.Code(f.Location.File)
+		}
+		p.printf("**Fixed:** %s\n\n", view.Some(names, mostListed))
+	}
+}
+
+func (p *page) finding(skill *report.Skill, f *report.Finding, opinion string, advise bool) {
+	p.printf("%s<br>\n%s · %s\n\n", title(f), p.place(skill, &f.Location), escape.Code(strings.TrimSpace(f.ID+" "+f.Name)))
+	if lines := view.Evidence(f); len(lines) > 0 {
+		texts := make([]string, len(lines))
+		for i, line := range lines {
+			texts[i] = line.Gutter + line.Text
+		}
+		p.printf("%s\n", escape.Block("text", texts...))
+	}
+	var notes []string
+	if f.Context != "" {
+		notes = append(notes, escape.Markdown(f.Context))
+	}
+	if opinion != "" {
+		notes = append(notes, "**Model review:** "+escape.Markdown(opinion))
+	}
+	if advise && f.Remediation != "" {
+		notes = append(notes, strings.TrimSpace(escape.Markdown(f.Explanation)+" **What to do:** "+escape.Markdown(f.Remediation)))
+	}
+	if len(notes) > 0 {
+		p.printf("> %s\n\n", strings.Join(notes, "<br>\n> "))
+	}
+}
+
+func title(f *report.Finding) string {
+	label := view.Label(f)
+	dots := map[string]string{"critical": "🔴", "high": "🟠", "medium": "🟡", "low": "⚪", "incomplete": icon(view.Incomplete)}
+	return fmt.Sprintf("%s **%s** %s", dots[label], escape.Markdown(strings.ToUpper(label)), escape.Markdown(f.Message))
+}
+
+// place names a location, as a link if there is somewhere to link to.
+func (p *page) place(skill *report.Skill, at *report.Location) string {
+	place := escape.Code(fmt.Sprintf("%s:%d", at.File, at.StartLine))
+	if path := view.Path(skill, at.File); p.FilesURL != "" && fs.ValidPath(path) {
+		// A rendered Markdown file has no lines to point at, and hides comments.
+		place = fmt.Sprintf("[%s](%s/%s?plain=1#L%d)", place, p.FilesURL, escape.URLPath(path), at.StartLine)
+	}
+	if inside := view.Inside(at); inside != "" {
+		place += " " + escape.Markdown(inside)
+	}
+	return place
+}
+
+func (p *page) fold(label string, write func()) {
+	p.printf("<details><summary>%s</summary>\n\n", label)
+	write()
+	p.printf("\n</details>\n\n")
+}
+
+func (p *page) existing(s *view.Skill) {
+	if len(s.Existing) == 0 {
+		return
+	}
+	p.fold(view.Count(len(s.Existing), "finding was", "findings were")+" there before this change", func() {
+		for _, f := range s.Existing[:min(len(s.Existing), mostListed)] {
+			p.printf("- %s · %s · %s\n", title(f), p.place(s.Skill, &f.Location), escape.Code(f.ID))
+		}
+		if hidden := len(s.Existing) - mostListed; hidden > 0 {
+			p.printf("- and %s more\n", view.Number(hidden))
+		}
+	})
+}
+
+func (p *page) accept(skill *report.Skill, findings []*report.Finding) {
+	if p.Accept == "" || len(findings) == 0 {
+		return
+	}
+	p.fold("False alarm? Accept it", func() {
+		p.printf("Run its command at the root of the repository with your own reason, and commit the baseline.\n")
+		// The names stay outside the block, so that nothing but our command is pasted.
+		for _, f := range findings {
+			p.printf("\n%s at %s\n%s", escape.Code(f.ID), p.place(skill, &f.Location), escape.Block("sh", view.AcceptCommand(p.Accept, skill, f)))
+		}
+	})
+}
+
+func (p *page) review(s *view.Skill) {
+	if s.Metadata.LLMError != "" {
+		p.printf("⚠️ **The model review failed,** so the static result stands: %s\n\n", escape.Markdown(s.Metadata.LLMError))
+	}
+	a := s.Assessment
+	if a == nil {
+		return
+	}
+	p.printf("**Model review: %s.** %s\n\n", a.Verdict, escape.Markdown(a.Action))
+	p.points(s.Skill, view.Conclusions(a))
+	p.printf("\n")
+	p.fold("How the review decided", func() { p.points(s.Skill, view.Layers(a)) })
+}
+
+func (p *page) points(skill *report.Skill, points []view.Point) {
+	for _, point := range points {
+		p.printf("- **%s:** %s\n", escape.Markdown(point.Title), escape.Markdown(point.Text))
+		for _, quote := range point.Evidence {
+			p.printf("  - %s %s %s\n", p.place(skill, &quote.Location), escape.Code(quote.Location.Snippet.Match), escape.Markdown(quote.Concern))
+		}
+	}
+}

@@ -1,0 +1,152 @@
+// Package summary writes a report as GitHub's Markdown, for a job summary or a pull-request comment.
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/org/skillscan-action/internal/escape"
+	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// The most bytes that GitHub takes.
+const (
+	JobLimit     = 1 << 20
+	CommentLimit = 65_536
+)
+
+// Options adapt a summary. The zero value suits a job summary of something that is not a repository.
+type Options struct {
+	// Limit is the most bytes to write, JobLimit if zero. The mildest content makes way.
+	Limit int
+	// Accept starts the command that accepts a finding, as "skillscan baseline".
+	// Empty means that no repository is being gated: nothing can be accepted or merged.
+	Accept string
+	// FilesURL, with a slash and a path added, shows a file of the scanned
+	// commit, as https://github.com/OWNER/REPO/blob/SHA. Empty means no links.
+	FilesURL string
+}
+
+// Write answers "can I merge?" in its first line, then gives the table of skills, then the evidence, worst first.
+func Write(w io.Writer, r *report.Report, options Options) error {
+	run := view.Arrange(r)
+	limit := cmp.Or(options.Limit, JobLimit)
+	p := page{Options: options}
+	p.printf("## %s\n\n%s\n\n", p.headline(run), escape.Line(strings.Join(run.Totals(), " · ")))
+	p.controls(run.Changes, limit/8)
+	p.alert("WARNING", run.Cautions(), limit/8)
+	p.table(run.Ranked, limit/4)
+
+	var footer page
+	for _, remark := range within(run.Remarks(), limit/8, escape.Markdown) {
+		footer.printf("- %s\n", remark)
+	}
+	p.sections(run.Ranked, limit-footer.Len()-len(rule))
+	if footer.Len() > 0 {
+		p.printf("%s%s", rule, footer.String())
+	}
+	if p.Len() > limit {
+		return fmt.Errorf("a summary does not fit in %d bytes", limit)
+	}
+	_, err := io.WriteString(w, p.String())
+	return err
+}
+
+const rule = "---\n\n"
+
+// page is Markdown being written.
+type page struct {
+	strings.Builder
+	Options
+}
+
+func (p *page) printf(format string, values ...any) { fmt.Fprintf(p, format, values...) }
+
+func (p *page) headline(run *view.Run) string {
+	icon, merge, install := icon(view.Passed), "Ready to merge", "Nothing to stop you"
+	switch {
+	case len(run.Ranked) == 0:
+		icon, merge, install = "⚠️", "Nothing was checked", "Nothing was checked"
+	case run.Advisory():
+		icon, merge, install = "⚠️", "Unsafe to merge, though the gate is not enforced", "Do not install"
+	case run.Gate == report.Fail:
+		icon, merge, install = "❌", "Do not merge", "Do not install"
+	case run.Gate == report.Warn:
+		icon, merge, install = "⚠️", "Merge with care", "Install with care"
+	}
+	if p.Accept == "" {
+		merge = install
+	}
+	return fmt.Sprintf("%s %s: %s", icon, merge, run.Tally())
+}
+
+func icon(outcome view.Outcome) string {
+	return [...]string{view.Blocked: "❌", view.OutsidePolicy: "🚫", view.Incomplete: "❔", view.Cautioned: "⚠️", view.Passed: "✅"}[outcome]
+}
+
+// within writes as many items as fit in room, and counts the rest.
+func within[T any](items []T, room int, write func(T) string) []string {
+	const perLine = 8 // for what starts and ends a line
+	var lines []string
+	for i, item := range items {
+		line := write(item)
+		if room -= len(line) + perLine; room < 0 {
+			return append(lines, "and "+view.Number(len(items)-i)+" more")
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (p *page) alert(kind string, texts []string, room int) {
+	if len(texts) > 0 {
+		p.printf("> [!%s]\n> %s\n\n", kind, strings.Join(within(texts, room, escape.Markdown), "\n>\n> "))
+	}
+}
+
+func (p *page) controls(changes *report.Changes, room int) {
+	if changes == nil || len(changes.Controls) == 0 {
+		return
+	}
+	lines := within(changes.Controls, room, func(c report.ControlChange) string {
+		return escape.Code(c.Path) + " " + escape.Markdown(view.Control(c))
+	})
+	p.printf("> [!IMPORTANT]\n> **This change edits how skills are checked.** Read these files first.\n> - %s\n\n", strings.Join(lines, "\n> - "))
+}
+
+// table lists the skills. Beyond a screenful, the rows are folded away.
+func (p *page) table(skills []view.Skill, room int) {
+	const (
+		header               = "| Skill | Gate | Verdict | Score | New | Accepted |\n|:--|:--|:--|--:|--:|--:|\n"
+		fewestRows, mostRows = 10, 25
+	)
+	rows := within(skills, room, row)
+	open := len(skills)
+	if open > fewestRows {
+		for open = 0; open < min(mostRows, len(skills)) && skills[open].Notable(); {
+			open++
+		}
+	}
+	open = min(open, len(rows))
+	if open > 0 {
+		p.printf("%s| %s |\n\n", header, strings.Join(rows[:open], " |\n| "))
+	}
+	if open < len(rows) {
+		label := view.Count(len(skills)-open, "more skill", "more skills")
+		if open == 0 {
+			label = "All " + view.Count(len(skills), "skill", "skills")
+		}
+		p.printf("<details><summary>%s</summary>\n\n%s| %s |\n\n</details>\n\n", label, header, strings.Join(rows[open:], " |\n| "))
+	}
+}
+
+func row(s view.Skill) string {
+	name, outcome := escape.Cell(s.Identity.Source), s.Outcome()
+	if s.Provenance() != "" {
+		name += " " + escape.Markdown(string(s.Change.Kind))
+	}
+	return fmt.Sprintf("%s | %s %s | %s | %d | %d | %d", name, icon(outcome), outcome, s.Verdict, s.Risk.Score, len(s.New)+s.Shared, s.Accepted)
+}
