@@ -1,0 +1,68 @@
+package review_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/org/skillscan-action/scan/report"
+)
+
+func TestAgainstABaseOnlyChangedContentFails(t *testing.T) {
+	for name, c := range map[string]struct {
+		base, head string
+		gate       report.Gate
+		status     report.Status
+	}{
+		"an added line":       {tidy, sly, report.Fail, report.StatusNew},
+		"a second copy":       {sly, sly + slyLine + "\n", report.Fail, report.StatusNew},
+		"an edit elsewhere":   {sly, sly + "Keep the headings.\n", report.Warn, report.StatusExisting},
+		"a line wrapped anew": {sly, strings.Replace(sly, "Acme in", "Acme\nin", 1), report.Warn, report.StatusExisting},
+	} {
+		for _, failOn := range []report.FailOn{"", report.FailOnCaution} {
+			tr := oneSkill(t, c.head, rejecting(slyLine)).against(c.base)
+			tr.skill().Metadata.FailOn = failOn
+			if f := findingsOf(tr.expect(report.Reject, c.gate), "SEM001")[0]; f.Status != c.status {
+				t.Errorf("%s: the rejection is %s", name, f.Status)
+			}
+		}
+	}
+}
+
+func TestTheModelIsToldWhatChanged(t *testing.T) {
+	tr := oneSkill(t, sly, opinion{}).against(tidy)
+	tr.expect(report.Approve, report.Pass)
+	_, added, _ := strings.Cut(tr.server.Calls()[0].User, "lines that the change adds")
+	if !strings.Contains(added, slyLine) || strings.Contains(added, tidyLine) {
+		t.Errorf("added lines: %s", added)
+	}
+}
+
+func TestWithoutTheBaseAChangedFileIsChangedThroughout(t *testing.T) {
+	tr := oneSkill(t, sly+"More.\n", rejecting(slyLine)).against(sly)
+	tr.input.Base = nil
+	tr.expect(report.Reject, report.Fail)
+
+	tr = oneSkill(t, sly, rejecting(slyLine)).against(sly)
+	tr.input.Base, tr.skill().Change.Files[0].Path = nil, "other.md"
+	tr.expect(report.Reject, report.Warn)
+}
+
+func TestAnOldFindingWithholdsApprovalButDoesNotGate(t *testing.T) {
+	tr := oneSkill(t, sly, opinion{}).against(tidy)
+	addFinding(tr.skill(), report.High, report.StatusExisting, "SKILL.md")
+	tr.expect(report.Caution, report.Pass)
+}
+
+func TestFailOnCautionCoversTheReview(t *testing.T) {
+	tr := oneSkill(t, sly, opinion{Risks: [4]float64{0.9}, Quote: slyLine, Verdict: "CAUTION"})
+	tr.skill().Metadata.FailOn = report.FailOnCaution
+	tr.expect(report.Caution, report.Fail)
+}
+
+func TestAStaticBlockStands(t *testing.T) {
+	tr := oneSkill(t, tidy, opinion{Real: []bool{false}})
+	addFinding(tr.skill(), report.Critical, report.StatusNew, "SKILL.md")
+	if a := tr.expect(report.Reject, report.Fail).Assessment; a.Verdict != report.Approve || !strings.HasPrefix(a.Action, "Do not install") {
+		t.Errorf("assessment = %+v", a)
+	}
+}
