@@ -22,8 +22,9 @@ func Skills(workDir string, getenv func(string) string) ([]string, error) {
 		return nil, err
 	}
 	var found []string
-	for _, home := range append(projectFolders(workDir), userFolders(getenv)...) {
-		skills, err := within(home)
+	users := userFolders(getenv)
+	for i, home := range slices.Concat(users, projectFolders(workDir)) {
+		skills, err := within(home, i < len(users))
 		if err != nil {
 			return nil, err
 		}
@@ -78,17 +79,19 @@ func projectFolders(workDir string) (folders []string) {
 	return folders
 }
 
-// within returns the real paths of a folder's subfolders. A link counts only
-// if it leads to a SKILL.md: a project's links are a stranger's, and must not
-// turn a scan, or a review, on any folder that they choose.
-func within(home string) (skills []string, err error) {
+// within returns the real paths of the subfolders that hold skills. Behind a
+// link, only a folder with its own SKILL.md counts: a project's links are a
+// stranger's, and must not turn a scan, or a review, on any tree they choose.
+// The user's own folders may be reached through links.
+func within(home string, own bool) (skills []string, err error) {
 	entries, err := os.ReadDir(home)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
 	}
 	for _, entry := range entries {
-		dir, err := realPath(filepath.Join(home, entry.Name()))
-		if err == nil && entry.Name() != ".git" && holdsSkill(dir, entry.IsDir()) {
+		name := filepath.Join(home, entry.Name())
+		dir, err := realPath(name)
+		if err == nil && holdsSkill(dir, dir == name || own && entry.IsDir()) {
 			skills = append(skills, dir)
 		}
 	}

@@ -47,7 +47,7 @@ func dependencyOf(c report.Capability) (dependency, bool) {
 	d := dependency{ecosystem: ecosystem, name: name}
 	if at := strings.LastIndexByte(name, '@'); at > 0 { // an npm scope starts with one too
 		d.name = name[:at]
-		if isExact(name[at+1:]) {
+		if isExact(ecosystem, name[at+1:]) {
 			d.version = name[at+1:]
 		}
 	}
@@ -56,7 +56,11 @@ func dependencyOf(c report.Capability) (dependency, bool) {
 	return d, c.Kind == report.Package && known && d.name != ""
 }
 
-func isExact(version string) bool {
+// isExact tells one version from a tag or a range. To npm, "2" and "2.1" are ranges.
+func isExact(ecosystem, version string) bool {
+	if ecosystem == "npm" && strings.Count(version, ".") < 2 {
+		return false
+	}
 	version = strings.TrimPrefix(version, "v")
 	return version != "" && '0' <= version[0] && version[0] <= '9' && !strings.ContainsAny(version, "*|<>, ") && !strings.HasSuffix(version, ".x")
 }

@@ -54,6 +54,13 @@ func parseGitHub(u *url.URL) (githubFolder, bool) {
 	return folder, len(folder.rest) > 0
 }
 
+// isGitHubPage reports a link whose HTML would be scanned in place of the skill that it shows.
+func isGitHubPage(u *url.URL) bool {
+	parts := githubPath(u)
+	isFile := len(parts) > 3 && (slices.Contains([]string{"blob", "raw", "archive", "files"}, parts[2]) || slices.Contains(parts[3:], "download") || parts[1] == "files")
+	return parts != nil && !isFile
+}
+
 // rawFile turns a link to a file's page on GitHub into one to the file.
 func rawFile(u *url.URL) *url.URL {
 	parts := githubPath(u)

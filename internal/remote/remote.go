@@ -121,9 +121,12 @@ func (f *Fetcher) Fetch(ctx context.Context, link string) (Download, error) {
 	ctx, cancel := context.WithTimeout(ctx, f.timeout)
 	defer cancel()
 	var d Download
-	if folder, ok := parseGitHub(u); ok {
+	switch folder, isFolder := parseGitHub(u); {
+	case isFolder:
 		d, err = f.fetchFolder(ctx, folder)
-	} else {
+	case isGitHubPage(u):
+		err = errors.New("this page of GitHub is not a skill: link to a repository, folder, file or release")
+	default:
 		d, err = f.fetchFile(ctx, rawFile(u))
 	}
 	if err != nil {

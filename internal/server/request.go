@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,16 +20,55 @@ const (
 	// maxBody leaves room for JSON's escapes, which make text beyond ASCII up to three times as long.
 	maxBody    = 32 << 20
 	maxNameLen = 200
+	maxPathLen = 1024
 )
 
 var errTooLarge = errors.New("the request holds more than 10 MB")
 
 // request is the body of a scan. A null is the same as no field.
 type request struct {
-	Name    string             `json:"name"`
-	Content *string            `json:"content"`
-	Files   map[string]*string `json:"files"`
-	URL     *string            `json:"url"`
+	Name    string  `json:"name"`
+	Content *string `json:"content"`
+	Files   files   `json:"files"`
+	URL     *string `json:"url"`
+}
+
+// files is text by clean path.
+type files map[string][]byte
+
+// filesError is a fault in the files, already worded for the client.
+type filesError struct{ error }
+
+// UnmarshalJSON reads an entry at a time. A map would keep only one text for a
+// path that is given twice, and the caller might go on to use the other.
+func (f *files) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	switch open, _ := decoder.Token(); open {
+	case nil:
+		return nil
+	case json.Delim('{'):
+	default:
+		return filesError{errors.New("files must be an object of text by path")}
+	}
+	*f = files{}
+	for decoder.More() {
+		key, _ := decoder.Token() // data is known to be valid JSON
+		given, _ := key.(string)
+		name := strings.TrimPrefix(given, "./")
+		var text *string
+		switch _, twice := (*f)[name]; {
+		case len(*f) == maxFiles:
+			return filesError{fmt.Errorf("there are more than %d files", maxFiles)}
+		case !fs.ValidPath(name), name == ".", len(name) > maxPathLen, strings.ContainsRune(name, 0):
+			return filesError{fmt.Errorf("%.200q is not a relative path with forward slashes, of at most %d bytes", given, maxPathLen)}
+		case twice:
+			return filesError{fmt.Errorf("%.200q is given twice", name)}
+		case decoder.Decode(&text) != nil, text == nil:
+			return filesError{fmt.Errorf("%.200q has no text", given)}
+		}
+		(*f)[name] = []byte(*text)
+	}
+	return nil
 }
 
 // decodeRequest returns a valid request, and how many bytes it took.
@@ -43,6 +83,8 @@ func decodeRequest(body io.Reader) (req request, size int64, err error) {
 	var tooLarge *http.MaxBytesError
 	var wrongType *json.UnmarshalTypeError
 	switch {
+	case errors.As(err, new(filesError)):
+		return req, 0, err
 	case errors.As(err, &tooLarge):
 		return req, 0, errTooLarge
 	case errors.As(err, &wrongType) && wrongType.Field != "":
@@ -67,8 +109,6 @@ func (r request) check() error {
 		return errors.New("give exactly one of content, files and url")
 	case r.Content != nil && strings.TrimSpace(*r.Content) == "", r.Files != nil && len(r.Files) == 0, r.URL != nil && *r.URL == "":
 		return errors.New("there is nothing to scan")
-	case len(r.Files) > maxFiles:
-		return fmt.Errorf("there are %d files; the limit is %d", len(r.Files), maxFiles)
 	case len(r.Name) > maxNameLen, strings.ContainsFunc(r.Name, unicode.IsControl):
 		return fmt.Errorf("name must be one line of at most %d bytes", maxNameLen)
 	}
@@ -77,26 +117,15 @@ func (r request) check() error {
 
 // root returns the request's own text as a file system.
 func (r request) root() (fs.FS, error) {
-	texts := r.Files
+	texts, size := r.Files, 0
 	if r.Content != nil {
-		texts = map[string]*string{"SKILL.md": r.Content}
+		texts = files{"SKILL.md": []byte(*r.Content)}
 	}
-	files, size := make(map[string][]byte, len(texts)), 0
-	for given, text := range texts {
-		name := strings.TrimPrefix(given, "./")
-		_, twice := files[name]
-		switch {
-		case !fs.ValidPath(name), name == ".", strings.ContainsRune(name, 0):
-			return nil, fmt.Errorf("%.200q is not a relative path with forward slashes", given)
-		case twice:
-			return nil, fmt.Errorf("%.200q is given twice", name)
-		case text == nil:
-			return nil, fmt.Errorf("%.200q has no text", given)
-		}
-		if size += len(*text); size > maxText {
-			return nil, errTooLarge
-		}
-		files[name] = []byte(*text)
+	for _, text := range texts {
+		size += len(text)
 	}
-	return scan.Memory(files)
+	if size > maxText {
+		return nil, errTooLarge
+	}
+	return scan.Memory(texts)
 }

@@ -55,7 +55,7 @@ func NewClient(opts Options) *http.Client {
 		RetryWaitMin: cmp.Or(opts.Wait, time.Second),
 		RetryWaitMax: longestWait,
 		CheckRetry:   worthRetrying,
-		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+		ErrorHandler: lastOutcome,
 		Backoff: func(shortest, longest time.Duration, attempt int, resp *http.Response) time.Duration {
 			return min(retryablehttp.DefaultBackoff(shortest, longest, attempt, resp), longest)
 		},
@@ -72,6 +72,15 @@ func worthRetrying(ctx context.Context, resp *http.Response, err error) (bool, e
 		return true, nil
 	}
 	return retryablehttp.DefaultRetryPolicy(ctx, resp, err)
+}
+
+// lastOutcome gives the caller the last attempt's reply or an error, never both.
+func lastOutcome(resp *http.Response, err error, _ int) (*http.Response, error) {
+	if err != nil && resp != nil {
+		resp.Body.Close()
+		return nil, err
+	}
+	return resp, err
 }
 
 func timedOut(err error) bool {
