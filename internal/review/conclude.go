@@ -145,7 +145,7 @@ func (h *hearing) addFinding(rule report.Rule, e evidence, confidence float64) {
 	f := rule.Finding(cmp.Or(e.Concern, rule.Summary), e.Location)
 	f.Confidence, f.Tags, f.Fingerprint = confidence, []string{report.TagSemantic}, h.skill.Rejection().Fingerprint
 	switch {
-	case h.accepts(report.Reject), slices.Contains(h.accepted, f.ID):
+	case h.accepted:
 		f.Status = report.StatusAccepted
 	case !e.changed:
 		f.Status = report.StatusExisting
@@ -155,12 +155,6 @@ func (h *hearing) addFinding(rule report.Rule, e evidence, confidence float64) {
 	}) {
 		h.skill.Findings = append(h.skill.Findings, f)
 	}
-}
-
-// accepts reports whether the baseline accepts a verdict on this content. An
-// entry for any of the review's findings accepts CAUTION; REJECT needs its own.
-func (h *hearing) accepts(verdict report.Verdict) bool {
-	return slices.Contains(h.accepted, report.RejectionRule().ID) || verdict == report.Caution && len(h.accepted) > 0
 }
 
 // withholdApproval turns APPROVE into CAUTION if a serious finding was not
@@ -207,7 +201,7 @@ func (h *hearing) setGate(a *report.Assessment, voted report.Verdict, blamed boo
 	switch {
 	case a.Verdict == report.Approve:
 		a.Gate = report.Pass
-	case h.accepts(a.Verdict):
+	case h.accepted:
 		a.Gate = report.Pass
 		a.Notes = append(a.Notes, "The baseline accepts the review's verdict on exactly this content.")
 	case blamed && fails:
@@ -227,7 +221,7 @@ func (h *hearing) action(a *report.Assessment) string {
 	switch {
 	case h.skill.Risk.Recommendation == report.DoNotInstall:
 		return "Do not install it until the static findings are fixed, or checked and accepted in the baseline."
-	case h.accepts(a.Verdict) && h.skill.Gate == report.Pass:
+	case h.accepted && h.skill.Gate == report.Pass:
 		return "None: this content has been accepted."
 	case a.Verdict == report.Reject:
 		return "Do not install it. Remove what the evidence shows, or check it and accept SEM001 in the baseline."

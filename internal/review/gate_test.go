@@ -3,7 +3,9 @@ package review_test
 import (
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -64,5 +66,47 @@ func TestAStaticBlockStands(t *testing.T) {
 	addFinding(tr.skill(), report.Critical, report.StatusNew, "SKILL.md")
 	if a := tr.expect(report.Reject, report.Fail).Assessment; a.Verdict != report.Approve || !strings.HasPrefix(a.Action, "Do not install") {
 		t.Errorf("assessment = %+v", a)
+	}
+}
+
+func TestARejectionIsAcceptedForExactlyThatContent(t *testing.T) {
+	now := time.Now()
+	rejected := oneSkill(t, sly, rejecting(slyLine)).expect(report.Reject, report.Fail)
+	static := func(text string) []report.Skill { return oneSkill(t, text, opinion{}).report.Skills }
+
+	for _, request := range []baseline.Request{
+		{Skills: []string{"notes"}, Rules: []string{"SEM001"}},
+		{Fingerprints: []string{findingsOf(rejected, "SEM002")[0].Fingerprint}},
+	} {
+		// The baseline command sees only a static scan.
+		request.Reason = "Acme is our own product."
+		var accepted baseline.File
+		if added, err := accepted.Accept(static(sly), request, now); err != nil || len(added) != 1 {
+			t.Fatal(added, err)
+		}
+		if notices, pruned := accepted.Apply(static(sly), now), accepted.Prune(static(sly), nil); len(notices)+len(pruned) > 0 {
+			t.Fatal(notices, pruned)
+		}
+
+		// The model need not pick the same evidence again.
+		tr := oneSkill(t, sly, rejecting(tidyLine))
+		tr.input.Baseline = &accepted
+		for _, f := range tr.expect(report.Reject, report.Pass).Findings {
+			if f.Status != report.StatusAccepted {
+				t.Errorf("%s is %s", f.ID, f.Status)
+			}
+		}
+
+		tr = oneSkill(t, sly, rejecting(slyLine))
+		tr.input.Baseline = &accepted
+		addFinding(tr.skill(), report.High, report.StatusNew, "SKILL.md")
+		tr.expect(report.Reject, report.Warn)
+
+		tr = oneSkill(t, sly+"One more line.\n", rejecting(slyLine))
+		tr.input.Baseline = &accepted
+		tr.expect(report.Reject, report.Fail)
+		if pruned := accepted.Prune(static(sly+"One more line.\n"), nil); len(pruned) != 1 {
+			t.Errorf("pruned %v", pruned)
+		}
 	}
 }

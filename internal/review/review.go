@@ -202,27 +202,18 @@ func (r *Reviewer) sumUp(rep *report.Report, chosen []candidate, usage report.Us
 	return fmt.Errorf("a review is required, and failed for %d of %d skills: %s", run.Failed, len(chosen), firstFailure)
 }
 
-// markAccepted asks the baseline about each finding that a review might add.
+// markAccepted asks the baseline about the rejection that each skill might get.
 func (in Input) markAccepted(chosen []candidate) {
 	if in.Baseline == nil {
 		return
 	}
 	probes := make([]report.Skill, len(chosen))
 	for i, c := range chosen {
-		probes[i].Identity = c.skill.Identity
-		probe := c.skill.Rejection()
-		for _, rule := range Rules() {
-			probe.ID = rule.ID
-			probes[i].Findings = append(probes[i].Findings, probe)
-		}
+		probes[i] = report.Skill{Identity: c.skill.Identity, Findings: []report.Finding{c.skill.Rejection()}}
 	}
 	in.Baseline.Apply(probes, time.Now()) // the static pass has given its notices
 	for i := range chosen {
-		for _, f := range probes[i].Findings {
-			if f.Status == report.StatusAccepted {
-				chosen[i].accepted = append(chosen[i].accepted, f.ID)
-			}
-		}
+		chosen[i].accepted = probes[i].Findings[0].Status == report.StatusAccepted
 	}
 }
 

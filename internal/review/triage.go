@@ -11,8 +11,8 @@ import (
 type candidate struct {
 	skill  *report.Skill
 	reason string
-	// accepted holds the IDs of the review's rules that the baseline accepts for this content.
-	accepted []string
+	// accepted says that the baseline accepts a rejection of this content.
+	accepted bool
 }
 
 // triage chooses the skills to review, riskiest first, so that a spent budget
