@@ -80,7 +80,7 @@ func (f *Fetcher) fetchFolder(ctx context.Context, link githubFolder) (Download,
 	var noFolder error
 	for n := 1; n <= min(len(link.rest), maxRefParts); n++ {
 		ref, dir := path.Join(link.rest[:n]...), path.Join(link.rest[n:]...)
-		data, err := f.get(ctx, githubURL(link.owner, link.repo, "archive", ref+".tar.gz"))
+		data, err := f.get(ctx, githubURL(link.owner, link.repo, "archive", ref+".tar.gz"), documentLimit)
 		if status := new(web.StatusError); errors.As(err, &status) && status.Code == http.StatusNotFound {
 			continue
 		}
@@ -91,6 +91,9 @@ func (f *Fetcher) fetchFolder(ctx context.Context, link githubFolder) (Download,
 		if errors.Is(err, fs.ErrNotExist) {
 			noFolder = cmp.Or(noFolder, fmt.Errorf("there is no folder %q at %q", dir, ref))
 			continue
+		}
+		if err == nil {
+			err = f.checkWhole(ctx, link, ref, dir, root)
 		}
 		source := githubURL(slices.Concat([]string{link.owner, link.repo, "tree"}, link.rest)...)
 		return Download{Root: root, Name: path.Base(path.Join(link.repo, dir)), Source: source.String()}, err

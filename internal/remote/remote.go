@@ -137,7 +137,7 @@ func (f *Fetcher) Fetch(ctx context.Context, link string) (Download, error) {
 }
 
 func (f *Fetcher) fetchFile(ctx context.Context, u *url.URL) (Download, error) {
-	data, err := f.get(ctx, u)
+	data, err := f.get(ctx, u, documentLimit)
 	if err != nil {
 		return Download{}, err
 	}
@@ -154,8 +154,8 @@ func (f *Fetcher) fetchFile(ctx context.Context, u *url.URL) (Download, error) {
 	return Download{Root: root, Name: name}, err
 }
 
-// get reads a reply up to the limit for its kind, which its first bytes tell.
-func (f *Fetcher) get(ctx context.Context, u *url.URL) ([]byte, error) {
+// get reads a reply up to a limit, or to that for an archive if its first bytes show one.
+func (f *Fetcher) get(ctx context.Context, u *url.URL, limit int64) ([]byte, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), http.NoBody)
 	if err != nil {
 		return nil, web.Cause(err)
@@ -174,7 +174,7 @@ func (f *Fetcher) get(ctx context.Context, u *url.URL) ([]byte, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return nil, web.Cause(err)
 	}
-	kind, limit := "a document", int64(documentLimit)
+	kind := "a document"
 	if isArchive(start) {
 		kind, limit = "an archive", archiveLimit
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/netip"
 	"strings"
@@ -169,6 +170,26 @@ func TestGitHubLinks(t *testing.T) {
 	} {
 		if got, _ := outcome(t, network, "https://github.com/acme/kit"+link); got != "https://github.com/acme/kit"+want {
 			t.Errorf("%s: got %q, want %q", link, got, want)
+		}
+	}
+}
+
+func TestAFileLeftOutOfTheArchiveIsAnError(t *testing.T) {
+	archive := remotetest.Tarball(t, fstest.MapFS{"kit-v1/notes/SKILL.md": {Data: []byte(manifest)}, "kit-v1/notes/lib": {Mode: fs.ModeDir}})
+	for entry, missed := range map[string]bool{
+		`{"path":"notes/bin/run.sh","type":"blob"}`: true,
+		`{"path":"notes/lib","type":"commit"}`:      true,
+		`{"path":"notes/lib","type":"tree"}`:        false,
+		`{"path":"tests/run.sh","type":"blob"}`:     false,
+	} {
+		network := remotetest.Start(t, remotetest.Files(map[string][]byte{
+			"github.com/acme/kit/archive/v1.tar.gz":      archive,
+			"api.github.com/repos/acme/kit/git/trees/v1": []byte(`{"tree":[{"path":"notes/SKILL.md","type":"blob"},` + entry + `]}`),
+		}))
+		for _, link := range []string{"/tree/v1", "/tree/v1/notes"} {
+			if got, err := outcome(t, network, "https://github.com/acme/kit"+link); (err != nil) != missed || strings.Contains(got, "leaves out") != missed {
+				t.Errorf("%s with %s: %s", link, entry, got)
+			}
 		}
 	}
 }
