@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -113,15 +114,21 @@ func (h *handler) serve(ctx context.Context, w http.ResponseWriter, r *http.Requ
 		return err
 	}
 	defer func() { h.bodies.Release(size) }()
-	body := http.MaxBytesReader(w, r.Body, maxBody)
-	req, read, err := decodeRequest(body)
-	if err != nil {
-		return invalid(err)
+	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
+	switch _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody)); {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return invalid(errTooLarge)
+	case err != nil:
+		return invalid(errors.New("the body did not arrive whole, or in time"))
 	}
-	held := max(read, leastBody) // a chunked body's size is known only now
+	held := max(int64(body.Len()), leastBody) // a chunked body's size is known only now
 	h.bodies.Release(size - held)
 	size = held
 
+	req, err := decodeRequest(body.Bytes())
+	if err != nil {
+		return invalid(err)
+	}
 	skill, err := h.judge(ctx, req, withReview)
 	if err != nil {
 		return err

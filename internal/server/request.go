@@ -1,15 +1,17 @@
 package server
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"net/http"
 	"strings"
 	"unicode"
+
+	// This is encoding/json/v2 ahead of its release. The standard package takes
+	// longer to read a skill than we take to scan it, and of two texts for one
+	// path it silently keeps the last, while the caller may use the first.
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/org/skillscan-action/scan"
 )
@@ -23,78 +25,54 @@ const (
 	maxPathLen = 1024
 )
 
-var errTooLarge = errors.New("the request holds more than 10 MB")
+var (
+	errTooLarge     = errors.New("the request holds more than 10 MB")
+	errTooManyFiles = fmt.Errorf("there are more than %d files", maxFiles)
+)
 
 // request is the body of a scan. A null is the same as no field.
 type request struct {
-	Name    string  `json:"name"`
-	Content *string `json:"content"`
-	Files   files   `json:"files"`
-	URL     *string `json:"url"`
+	Name    string             `json:"name"`
+	Content *string            `json:"content"`
+	Files   map[string]*string `json:"files"`
+	URL     *string            `json:"url"`
 }
 
-// files is text by clean path.
-type files map[string][]byte
-
-// filesError is a fault in the files, already worded for the client.
-type filesError struct{ error }
-
-// UnmarshalJSON reads an entry at a time. A map would keep only one text for a
-// path that is given twice, and the caller might go on to use the other.
-func (f *files) UnmarshalJSON(data []byte) error {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	switch open, _ := decoder.Token(); open {
-	case nil:
-		return nil
-	case json.Delim('{'):
-	default:
-		return filesError{errors.New("files must be an object of text by path")}
-	}
-	*f = files{}
-	for decoder.More() {
-		key, _ := decoder.Token() // data is known to be valid JSON
-		given, _ := key.(string)
-		name := strings.TrimPrefix(given, "./")
-		var text *string
-		switch _, twice := (*f)[name]; {
-		case len(*f) == maxFiles:
-			return filesError{fmt.Errorf("there are more than %d files", maxFiles)}
-		case !fs.ValidPath(name), name == ".", len(name) > maxPathLen, strings.ContainsRune(name, 0):
-			return filesError{fmt.Errorf("%.200q is not a relative path with forward slashes, of at most %d bytes", given, maxPathLen)}
-		case twice:
-			return filesError{fmt.Errorf("%.200q is given twice", name)}
-		case decoder.Decode(&text) != nil, text == nil:
-			return filesError{fmt.Errorf("%.200q has no text", given)}
+// decodeRequest returns a request that says one thing to scan.
+func decodeRequest(body []byte) (req request, err error) {
+	// Texts are counted as they are met, so that a million tiny files are never held.
+	texts := 0
+	counting := json.UnmarshalFromFunc(func(*jsontext.Decoder, **string) error {
+		if texts++; texts > maxFiles+2 { // content and url may be there as nulls
+			return errTooManyFiles
 		}
-		(*f)[name] = []byte(*text)
+		return errors.ErrUnsupported // decode it in the usual way
+	})
+	err = json.Unmarshal(body, &req, json.RejectUnknownMembers(true), jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(counting))
+	if err != nil {
+		return req, explain(err)
 	}
-	return nil
+	return req, req.check()
 }
 
-// decodeRequest returns a valid request, and how many bytes it took.
-func decodeRequest(body io.Reader) (req request, size int64, err error) {
-	decoder := json.NewDecoder(body)
-	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(&req); err == nil {
-		if _, next := decoder.Token(); !errors.Is(next, io.EOF) {
-			err = errors.New("something follows the object")
-		}
-	}
-	var tooLarge *http.MaxBytesError
-	var wrongType *json.UnmarshalTypeError
+func explain(err error) error {
+	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
+	meaning, misplaced := errors.AsType[*json.SemanticError](err)
 	switch {
-	case errors.As(err, new(filesError)):
-		return req, 0, err
-	case errors.As(err, &tooLarge):
-		return req, 0, errTooLarge
-	case errors.As(err, &wrongType) && wrongType.Field != "":
-		return req, 0, fmt.Errorf("%s cannot hold a JSON %s", wrongType.Field, wrongType.Value)
-	case wrongType != nil, errors.Is(err, io.EOF):
-		return req, 0, errors.New("the body must be a JSON object")
-	case err != nil:
-		return req, 0, fmt.Errorf("the body is not a valid request: %.200s", strings.TrimPrefix(err.Error(), "json: "))
+	case errors.Is(err, errTooManyFiles):
+		return errTooManyFiles
+	case broken && errors.Is(err, jsontext.ErrDuplicateName):
+		return fmt.Errorf("%.200q is given twice", syntax.JSONPointer.LastToken())
+	case broken:
+		return fmt.Errorf("the body is not valid JSON: %w, at byte %d", syntax.Err, syntax.ByteOffset)
+	case misplaced && errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("unknown field %.200q: the fields are content, files, url and name", meaning.JSONPointer.LastToken())
+	case misplaced && meaning.JSONPointer == "/files":
+		return errors.New("files must be an object of text by path")
+	case misplaced && meaning.JSONPointer != "":
+		return fmt.Errorf("%.200q must be a string", meaning.JSONPointer.LastToken())
 	}
-	return req, decoder.InputOffset(), req.check()
+	return errors.New("the body must be a JSON object")
 }
 
 func (r request) check() error {
@@ -109,6 +87,8 @@ func (r request) check() error {
 		return errors.New("give exactly one of content, files and url")
 	case r.Content != nil && strings.TrimSpace(*r.Content) == "", r.Files != nil && len(r.Files) == 0, r.URL != nil && *r.URL == "":
 		return errors.New("there is nothing to scan")
+	case len(r.Files) > maxFiles:
+		return errTooManyFiles
 	case len(r.Name) > maxNameLen, strings.ContainsFunc(r.Name, unicode.IsControl):
 		return fmt.Errorf("name must be one line of at most %d bytes", maxNameLen)
 	}
@@ -117,15 +97,25 @@ func (r request) check() error {
 
 // root returns the request's own text as a file system.
 func (r request) root() (fs.FS, error) {
-	texts, size := r.Files, 0
+	texts := r.Files
 	if r.Content != nil {
-		texts = files{"SKILL.md": []byte(*r.Content)}
+		texts = map[string]*string{"SKILL.md": r.Content}
 	}
-	for _, text := range texts {
-		size += len(text)
+	files, size := make(map[string][]byte, len(texts)), 0
+	for given, text := range texts {
+		name := strings.TrimPrefix(given, "./")
+		switch _, twice := files[name]; {
+		case !fs.ValidPath(name), name == ".", len(name) > maxPathLen, strings.ContainsRune(name, 0):
+			return nil, fmt.Errorf("%.200q is not a relative path with forward slashes, of at most %d bytes", given, maxPathLen)
+		case twice:
+			return nil, fmt.Errorf("%.200q is given twice", name)
+		case text == nil:
+			return nil, fmt.Errorf("%.200q must be a string", given)
+		}
+		if size += len(*text); size > maxText {
+			return nil, errTooLarge
+		}
+		files[name] = []byte(*text)
 	}
-	if size > maxText {
-		return nil, errTooLarge
-	}
-	return scan.Memory(texts)
+	return scan.Memory(files)
 }

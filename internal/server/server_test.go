@@ -104,14 +104,19 @@ func TestBadRequests(t *testing.T) {
 	for n := range 1001 {
 		many[fmt.Sprint(n)] = "a"
 	}
+	var tiny strings.Builder
+	for n := range 2000 {
+		fmt.Fprintf(&tiny, `"%d":null,`, n)
+	}
 	s := newService(t, server.Config{})
 	for _, c := range []struct{ body, want string }{
-		{``, "422 the body must be a JSON object"},
+		{``, "422 the body is not valid JSON"},
 		{`[]`, "422 the body must be a JSON object"},
-		{`{"content":`, "422 the body is not a valid request"},
-		{`{"content":"a"} {}`, "422 the body is not a valid request: something follows"},
-		{`{"contents":"a"}`, "422 the body is not a valid request: unknown field"},
-		{`{"content":7}`, "422 content cannot hold a JSON number"},
+		{`{"content":`, "422 the body is not valid JSON: unexpected EOF"},
+		{`{"content":"a"} {}`, "422 the body is not valid JSON"},
+		{`{"contents":"a"}`, "422 unknown field"},
+		{`{"content":7}`, `422 \"content\" must be a string`},
+		{`{"files":["a"]}`, "422 files must be an object"},
 		{`{"name":"a"}`, "422 give exactly one"},
 		{`{"content":"a","url":"https://a.example"}`, "422 give exactly one"},
 		{`{"content":" "}`, "422 there is nothing to scan"},
@@ -121,8 +126,9 @@ func TestBadRequests(t *testing.T) {
 		{`{"files":{"/a":"a"}}`, `422 \"/a\" is not a relative path`},
 		{`{"files":{"a":"a","./a":"b"}}`, `422 \"a\" is given twice`},
 		{`{"files":{"a":"a","a":"b"}}`, `422 \"a\" is given twice`},
-		{`{"files":{"a":null}}`, `422 \"a\" has no text`},
+		{`{"files":{"a":null}}`, `422 \"a\" must be a string`},
 		{`{"files":{"a":"a","a/b":"b"}}`, "422 "},
+		{`{"files":{` + tiny.String() + `never read`, "422 there are more than 1000 files"},
 		{request{Files: many}.String(), "422 there are more than 1000 files"},
 		{request{Content: strings.Repeat("a", 10<<20+1)}.String(), "422 the request holds more than 10 MB"},
 		{strings.Repeat(" ", 33<<20), "422 the request holds more than 10 MB"},
@@ -130,9 +136,11 @@ func TestBadRequests(t *testing.T) {
 		{`{"url":"http://wiki.internal/a"}`, "400 http://wiki.internal/a: refused"},
 		{`{"url":"https://files.example/a"}`, "502 https://files.example/a: HTTP 404"},
 	} {
-		status, body := s.post("/v1/scan", c.body, nil)
-		if got := fmt.Sprint(status, " ", strings.TrimPrefix(body, `{"error":"`)); !strings.HasPrefix(got, c.want) {
-			t.Errorf("%.60s: got %.200s, want %s", c.body, got, c.want)
+		for _, framing := range []func(*http.Request){nil, func(chunked *http.Request) { chunked.ContentLength = -1 }} {
+			status, body := s.post("/v1/scan", c.body, framing)
+			if got := fmt.Sprint(status, " ", strings.TrimPrefix(body, `{"error":"`)); !strings.HasPrefix(got, c.want) {
+				t.Errorf("%.60s: got %.200s, want %s", c.body, got, c.want)
+			}
 		}
 	}
 }
