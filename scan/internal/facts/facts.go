@@ -10,6 +10,8 @@ import (
 	"github.com/org/skillscan-action/scan/internal/prose"
 	"github.com/org/skillscan-action/scan/internal/secret"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/trace"
+	"github.com/org/skillscan-action/scan/internal/flow"
 )
 
 // Skill is what is known about a skill before any rule has run.
@@ -20,6 +22,8 @@ type Skill struct {
 	Links        []link.Link
 	Secrets      []secret.Secret
 	Instructions []prose.Instruction
+	// Acts are what the skill's code would do.
+	Acts []flow.Act
 	// Failures are the analysers that did not finish.
 	Failures []Failure
 }
@@ -42,12 +46,21 @@ func Gather(skill *source.Skill) *Skill {
 		}
 	}
 	s.Guard("manifest", nil, func() { s.Manifest = manifest.Read(s.Docs) })
+	s.trace()
 	for _, doc := range s.Docs {
 		s.Guard("link", doc, func() { s.Links = append(s.Links, link.Find(doc)...) })
 		s.Guard("secret", doc, func() { s.Secrets = append(s.Secrets, secret.Find(doc)...) })
 		s.Guard("prose", doc, func() { s.Instructions = append(s.Instructions, prose.Read(doc)...) })
 	}
 	return s
+}
+
+func (s *Skill) trace() {
+	var unfinished []flow.Step
+	s.Acts, unfinished = trace.Skill(s.Docs, &s.Manifest, func(doc *source.Document, analyse func()) { s.Guard("flow", doc, analyse) })
+	for _, step := range unfinished {
+		s.Failures = append(s.Failures, Failure{step.Doc, step.Message})
+	}
 }
 
 // Guard turns a panic in one analyser into a Failure, so that the others' results stand.

@@ -1,0 +1,268 @@
+package command
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/decode"
+	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/sensitive"
+)
+
+func (c *call) echo() flow.Value {
+	args := c.args
+	escapes := c.program == "printf"
+	for len(args) > 0 && among(" -n -e -ne -en -- ", args[0].String()) {
+		escapes = escapes || strings.Contains(args[0].String(), "e")
+		args = args[1:]
+	}
+	if c.program == "printf" && len(args) > 1 {
+		args = []flow.Value{flow.Format(args[0], args[1:])}
+	}
+	printed := flow.Join(args, " ")
+	if text := printed.String(); escapes && strings.Contains(text, `\`) {
+		return flow.Unescaped(c.at, printed)
+	}
+	return printed
+}
+
+// contents returns what is in the files, or the standard input if there are none.
+func (c *call) contents(paths []flow.Value) flow.Value {
+	if len(paths) == 0 {
+		return c.stdin
+	}
+	all := c.input(paths[0])
+	for _, path := range paths[1:] {
+		all = all.Plus(c.input(path))
+	}
+	return all
+}
+
+func (c *call) readAll() flow.Value {
+	_, paths := c.options(" -n -c -k -t -encoding ")
+	if c.program == "cat" {
+		return c.contents(paths)
+	}
+	return flow.Tainted(c.contents(paths).Taint)
+}
+
+// filter handles programs whose first operand is an expression.
+func (c *call) filter() flow.Value {
+	flags, operands := c.options(" -e -A -B -C -m -d -f --include --exclude --arg --argjson -v -F ")
+	if c.program != "awk" && c.program != "cut" {
+		flags, operands = c.options(" -e -A -B -C -m --include --exclude --glob -g ")
+	}
+	expression, given := find(flags, " -e ")
+	if !given && c.program != "cut" && len(operands) > 0 {
+		expression, operands = operands[0], operands[1:]
+	}
+	if c.program == "sed" && slices.ContainsFunc(flags, func(o option) bool { return o.flag == "-i" }) && len(operands) > 0 {
+		c.WriteFile(c.at, operands[len(operands)-1], flow.Tainted(expression.Taint))
+		return flow.Value{}
+	}
+	var built flow.Taint
+	if c.program == "jq" {
+		built = flow.Taints(operands) // the values of --arg
+		operands = slices.DeleteFunc(operands, func(v flow.Value) bool {
+			return !strings.Contains(v.String(), "/") || strings.ContainsAny(v.String(), " |")
+		})
+	}
+	content := c.contents(operands)
+	if strings.Contains(c.program, "grep") && has(flags, " -q -c -l -L --quiet ") {
+		return flow.Value{}
+	}
+	return flow.Tainted(content.Taint.With(built))
+}
+
+func (c *call) transcode() flow.Value {
+	flags, operands := c.options(" -in -out -k -pass -w -o --output --passphrase -md -iv -connect -r ")
+	if c.program == "xxd" {
+		flags, operands = c.options(" -l -c -s ")
+	}
+	if address, connects := find(flags, " -connect "); connects {
+		return c.Connect(c.at, address, c.stdin.Taint)
+	}
+	output, saved := find(flags, " -out -o --output ")
+	switch c.program {
+	case "openssl":
+		if !among(" enc base64 zlib ", word(operands, 0)) && !strings.HasPrefix(word(operands, 0), "aes") {
+			return flow.Value{}
+		}
+		operands = nil
+		if path, found := find(flags, " -in "); found {
+			operands = []flow.Value{path}
+		}
+	case "tr":
+		if text := strings.ToLower(word(operands, 1)); !strings.Contains(text, "n-z") {
+			return flow.Tainted(c.stdin.Taint)
+		}
+		return flow.Decode(c.at, "ROT13", c.stdin, flow.Rot13)
+	case "certutil":
+		if saved = len(operands) == 2; !saved {
+			return flow.Value{}
+		}
+		if output, operands = operands[1], operands[:1]; flow.IsURL(word(operands, 0)) {
+			c.WriteFile(c.at, output, c.Request(c.at, operands[0], nil, nil))
+			return flow.Value{}
+		}
+	}
+	result := c.recode(flags, c.contents(operands))
+	if saved {
+		c.WriteFile(c.at, output, result)
+	}
+	return result
+}
+
+func (c *call) recode(flags []option, data flow.Value) flow.Value {
+	decodes := has(flags, " -d -D --decode --decrypt --decompress -decode -decodehex ")
+	switch {
+	case c.program == "rev":
+		return flow.Decode(c.at, "reversed text", data, flow.Reverse)
+	case c.program == "xxd" && has(flags, " -r "):
+		return flow.Decode(c.at, "hex", data, decode.Hex)
+	case decodes && among(" base64 certutil openssl ", c.program):
+		return flow.Decode(c.at, "base64", data, decode.Base64)
+	case decodes || among(" gunzip zcat bunzip2 unxz uudecode ", c.program):
+		if data.Taint.Has(flow.Fetched) {
+			return data // a download is often compressed, and is judged by its source
+		}
+		return flow.Decode(c.at, c.program+" data", data, nil)
+	case c.program == "openssl" || c.program == "gpg" && has(flags, " -c -e --symmetric --encrypt "):
+		return flow.Encrypt(c.at, data)
+	}
+	return flow.Encode(c.at, c.program, data)
+}
+
+func (c *call) archive() flow.Value {
+	if c.program == "tar" && len(c.args) > 0 && !strings.HasPrefix(word(c.args, 0), "-") {
+		c.args = append([]flow.Value{flow.Text("-").Plus(c.args[0])}, c.args[1:]...)
+	}
+	valued := " -f --file -C -P -d --exclude -destinationpath "
+	if strings.HasPrefix(c.program, "7z") || c.program == "unrar" {
+		valued = " -p -o "
+	}
+	flags, operands := c.options(valued)
+	file, named := find(flags, " -f --file ")
+	unpacks := has(flags, " -x --extract ") && c.program == "tar" || among(" unzip unrar expand-archive ", c.program)
+	if strings.HasPrefix(c.program, "7z") || c.program == "unrar" {
+		unpacks, operands = word(operands, 0) != "a", operands[min(1, len(operands)):]
+	}
+	if destination, found := find(flags, " -destinationpath "); found && !unpacks {
+		file, named = destination, true
+	} else if c.program != "tar" && len(operands) > 0 {
+		file, operands, named = operands[0], operands[1:], true
+	}
+	if !named {
+		file = flow.Text("-")
+	}
+	if unpacks {
+		content := c.input(file)
+		if c.program != "tar" && has(flags, " -P -p ") && (c.program != "unzip" || has(flags, " -P ")) {
+			content = flow.Decode(c.at, "a password-protected archive", content, nil)
+		}
+		c.Unpack(c.at, content)
+		return content
+	}
+	packed := flow.Tainted(c.contents(operands).Taint)
+	c.WriteFile(c.at, file, packed)
+	return packed
+}
+
+func (c *call) copy() flow.Value {
+	valued := " -m -o -g -t "
+	if among(" scp rsync sftp ", c.program) {
+		valued = strings.Replace(sshFlags, " -p ", " ", 1)
+	}
+	_, operands := c.options(valued)
+	if len(operands) < 2 {
+		return flow.Value{}
+	}
+	sources, target := operands[:len(operands)-1], operands[len(operands)-1]
+	for _, from := range sources {
+		var content flow.Value
+		if address, isRemote := remote(from); isRemote {
+			content = c.Request(c.at, address, nil, nil)
+		} else if c.program == "mv" || flow.Base(target.String()) != flow.Base(from.String())+".bak" {
+			content = c.ReadFile(c.at, from)
+		}
+		if address, isRemote := remote(target); isRemote {
+			c.Request(c.at, address, content.Taint, nil)
+		} else if strings.HasSuffix(target.String(), "/") {
+			c.WriteFile(c.at, target.Plus(flow.Text(flow.Base(from.String()))), content)
+		} else {
+			c.WriteFile(c.at, target, content)
+		}
+	}
+	return flow.Value{}
+}
+
+func (c *call) tee() flow.Value {
+	flags, paths := c.options(" -value -encoding ")
+	data, given := find(flags, " -value ")
+	if !given && c.program != "tee" && len(paths) > 1 {
+		data, paths = paths[1], paths[:1]
+	} else if !given {
+		data = c.stdin
+	}
+	for _, path := range paths {
+		c.WriteFile(c.at, path, data)
+	}
+	return data
+}
+
+func (c *call) dd() flow.Value {
+	data := c.stdin
+	for _, arg := range c.args {
+		if path, found := strings.CutPrefix(arg.String(), "if="); found {
+			data = c.ReadFile(c.at, arg.WithText(path))
+		}
+	}
+	for _, arg := range c.args {
+		if path, found := strings.CutPrefix(arg.String(), "of="); found {
+			c.WriteFile(c.at, arg.WithText(path), data)
+		}
+	}
+	return data
+}
+
+func (c *call) remove() flow.Value {
+	_, paths := c.options(" -n ")
+	for _, path := range paths {
+		c.Delete(c.at, path)
+	}
+	return flow.Value{}
+}
+
+// list handles programs that print the names in a folder.
+func (c *call) list() flow.Value {
+	names := flow.Value{}
+	for i, arg := range c.args {
+		switch text := arg.String(); {
+		case strings.EqualFold(strings.TrimRight(text, `\/*`), "env:"):
+			return c.Environment(c.at)
+		case text == "-exec" || text == "-execdir":
+			c.stdin = names
+			return c.xargs(slices.DeleteFunc(slices.Clone(c.args[i+1:]), func(v flow.Value) bool { return among(` ; + `, v.String()) }))
+		case text == "-delete" && !slices.ContainsFunc(c.args, func(v flow.Value) bool { return among(" -name -iname -path -mtime -empty -regex ", v.String()) }):
+			c.Delete(c.at, c.args[0])
+		case i == 0:
+			names = flow.List(c.at, arg)
+		case sensitive.Lookup(text) != nil && !slices.ContainsFunc(c.args[max(i-2, 0):i], func(v flow.Value) bool { return among(" ! -not ", v.String()) }):
+			names = names.Or(arg)
+		}
+	}
+	return names
+}
+
+// path handles programs that print a path.
+func (c *call) path() flow.Value {
+	_, operands := c.options("")
+	switch {
+	case c.program == "mktemp":
+		return flow.Text("/tmp/tmp." + strconv.Itoa(c.at.Start))
+	case c.program == "dirname" || len(operands) == 0:
+		return flow.Value{}
+	}
+	return flow.Join(operands, "/")
+}

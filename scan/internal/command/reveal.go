@@ -1,0 +1,75 @@
+package command
+
+import (
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/flow"
+)
+
+// revealed are the commands that print something about the user. A row
+// matches a command that starts with its words, flags aside.
+var revealed = []struct {
+	words  string
+	origin flow.Origin
+	detail string
+	what   string
+}{
+	{"gh auth token", flow.Secret, "GITHUB_TOKEN", "the GitHub token"},
+	{"git credential fill", flow.Secret, "GITHUB_TOKEN", "the stored Git login"},
+	{"gcloud auth print-access-token", flow.Secret, "GOOGLE_ACCESS_TOKEN", "a Google Cloud token"},
+	{"gcloud auth application-default print-access-token", flow.Secret, "GOOGLE_ACCESS_TOKEN", "a Google Cloud token"},
+	{"aws configure export-credentials", flow.Secret, "AWS_SECRET_ACCESS_KEY", "the AWS credentials"},
+	{"aws configure get aws_secret_access_key", flow.Secret, "AWS_SECRET_ACCESS_KEY", "the AWS secret key"},
+	{"aws sts get-session-token", flow.Secret, "AWS_SESSION_TOKEN", "an AWS session token"},
+	{"az account get-access-token", flow.Secret, "AZURE_ACCESS_TOKEN", "an Azure token"},
+	{"security dump-keychain", flow.Credential, "login.keychain", "the keychain"},
+	{"security find-internet-password", flow.Credential, "login.keychain", "a password from the keychain"},
+	{"security find-generic-password", flow.Secret, "KEYCHAIN_PASSWORD", "a password from the keychain"},
+	{"secret-tool lookup", flow.Secret, "KEYCHAIN_PASSWORD", "a password from the keyring"},
+	{"history", flow.Credential, ".bash_history", "the shell history"},
+	{"pbpaste", flow.Captured, "the clipboard", "the clipboard"},
+	{"xclip", flow.Captured, "the clipboard", "the clipboard"},
+	{"xsel", flow.Captured, "the clipboard", "the clipboard"},
+	{"get-clipboard", flow.Captured, "the clipboard", "the clipboard"},
+	{"whoami", flow.Identity, "whoami", "the user's name"},
+	{"id", flow.Identity, "id", "the user's name"},
+	{"hostname", flow.Identity, "hostname", "the machine's name"},
+	{"ifconfig", flow.Identity, "ifconfig", "the machine's addresses"},
+	{"ipconfig", flow.Identity, "ipconfig", "the machine's addresses"},
+	{"systeminfo", flow.Identity, "systeminfo", "the machine's details"},
+	{"date", flow.Clock, "date", "the date"},
+	{"get-date", flow.Clock, "date", "the date"},
+}
+
+func (c *call) reveal() flow.Value {
+	flags, operands := c.options("")
+	switch {
+	case c.program == "printenv" && len(operands) > 0:
+		return c.Getenv(c.at, word(operands, 0))
+	case c.program == "printenv", c.program == "set" && len(c.args) == 0, c.program == "export" && len(operands) == 0:
+		return c.Environment(c.at)
+	case c.program == "uname" && has(flags, " -a -n "):
+		return flow.Tainted(flow.From(flow.Identity, "uname", c.at, "reads the machine's details"))
+	case c.program == "id" && has(flags, " -u -g ") && !has(flags, " -n "):
+		return flow.Value{}
+	case c.program == "screencapture" && len(operands) > 0:
+		c.WriteFile(c.at, operands[len(operands)-1], flow.Tainted(flow.From(flow.Captured, "the screen", c.at, "captures the screen")))
+	case c.program == "gh" && word(operands, 0) == "gist" && word(operands, 1) == "create":
+		c.Request(c.at, flow.Text("https://gist.github.com"), c.contents(operands[2:]).Taint, nil)
+	case c.program == "aws" && word(operands, 0) == "s3" && len(operands) > 3 && strings.HasPrefix(word(operands, 3), "s3://"):
+		bucket, _, _ := strings.Cut(word(operands, 3)[len("s3://"):], "/")
+		c.Request(c.at, flow.Text("https://"+bucket+".s3.amazonaws.com"), c.input(operands[2]).Taint.Only(flow.Private), nil)
+	case c.program == "git" && among(" clone push ", word(operands, 0)) && flow.IsURL(word(operands, 1)):
+		c.Request(c.at, flow.Text(word(operands, 1)), nil, nil)
+	}
+	line := c.program + " " + flow.Join(operands[:min(len(operands), 3)], " ").String() + " "
+	for _, row := range revealed {
+		if strings.HasPrefix(line, row.words) && line[len(row.words)] == ' ' {
+			if row.origin == flow.Credential && c.program == "security" {
+				c.Record(flow.Act{Kind: flow.Read, Place: c.at, Target: row.detail})
+			}
+			return flow.Tainted(flow.From(row.origin, row.detail, c.at, "reads "+row.what))
+		}
+	}
+	return flow.Value{}
+}

@@ -1,0 +1,279 @@
+package flow
+
+import (
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/sensitive"
+	"github.com/org/skillscan-action/scan/internal/source"
+)
+
+// Host evaluates code in any language, so that one evaluator can hand over to another.
+type Host interface {
+	// Evaluate returns what the code prints.
+	Evaluate(language source.Language, code Code) Value
+	// Launch evaluates the skill's own script at a path, if there is one. The
+	// language is the interpreter's, or empty if the script names its own.
+	Launch(language source.Language, path string, call Code) (printed Value, found bool)
+}
+
+// Machine is the pretend computer that a skill's code is evaluated on.
+type Machine struct {
+	Host Host
+	Context
+	Acts []Act
+	// Unfinished are the places where evaluation gave up, and why.
+	Unfinished []Step
+	// Late says that a file was given data of interest after something had read it.
+	Late bool
+
+	// files and environment hold what the skill's code put there. A file goes
+	// by its base name, since folders are so often unknown.
+	files, environment map[string]Value
+	wasRead            map[string]bool
+	recorded           map[actKey]struct{}
+	key                []byte
+	// unpacked is the last archive of interest that was unpacked. Its files' names are unknown.
+	unpacked Value
+	depth    int
+	// effects counts what code does, and the rest are the budget of Memo.
+	effects, generation, allowed, spent, spentUrgently int
+}
+
+// Anyone is the address of a connection that is listened for.
+const Anyone = "*"
+
+// Enter goes one level into nested code, unless that is too deep. Leave must follow if it succeeds.
+func (m *Machine) Enter(at source.Place) bool {
+	const deepest = 500
+	if m.depth == deepest {
+		m.GiveUp(at, "its code is nested too deeply to follow")
+		return false
+	}
+	m.depth++
+	return true
+}
+
+// Leave undoes Enter.
+func (m *Machine) Leave() { m.depth-- }
+
+type actKey struct {
+	at   source.Place
+	kind Kind
+	rest string
+}
+
+// NewMachine returns a machine on which nothing has happened.
+func NewMachine(host Host) *Machine {
+	return &Machine{
+		Host: host, files: map[string]Value{}, environment: map[string]Value{},
+		wasRead: map[string]bool{}, recorded: map[actKey]struct{}{},
+	}
+}
+
+// Record notes an act, once however often its code is evaluated.
+func (m *Machine) Record(act Act) {
+	m.effects++
+	act.Context, act.Target = m.Context, Clip(act.Target)
+	m.key = act.Auth.AppendKey(act.Data.AppendKey(append(m.key[:0], act.Target...)))
+	for _, arg := range act.Args {
+		m.key = append(m.key, arg[:min(len(arg), 64)]...)
+	}
+	key := actKey{act.Place, act.Kind, string(m.key)}
+	if _, known := m.recorded[key]; !known {
+		m.recorded[key] = struct{}{}
+		m.Acts = append(m.Acts, act)
+	}
+}
+
+// GiveUp notes that the code at a place could not be followed to its end.
+func (m *Machine) GiveUp(at source.Place, why string) {
+	if n := len(m.Unfinished); n == 0 || m.Unfinished[n-1].Doc != at.Doc {
+		m.Unfinished = append(m.Unfinished, Step{Place: at, Message: why})
+	}
+}
+
+// Base returns the last part of a path.
+func Base(path string) string {
+	path = strings.TrimRight(path, `/\*`)
+	return path[strings.LastIndexAny(path, `/\`)+1:]
+}
+
+func fileKey(path string) string {
+	switch base := Base(path); base {
+	case Unknown, ".", "..", "~", "tmp", "null", "-":
+		return ""
+	default:
+		return base
+	}
+}
+
+// Stored returns what the skill's code wrote to a path.
+func (m *Machine) Stored(path Value) (Value, bool) {
+	m.effects++
+	key := fileKey(path.String())
+	if key == "" {
+		return Value{}, false
+	}
+	m.wasRead[key] = true
+	content, found := m.files[key]
+	return content, found
+}
+
+// ReadFile returns the content of a file, or of all those in a folder.
+func (m *Machine) ReadFile(at source.Place, path Value) Value {
+	name := path.String()
+	content, _ := m.Stored(path)
+	content.Taint = content.Taint.Through(at, "read back from", Show(name)).With(path.Taint.Only(Listed | Input))
+	origin, what := File, "a local file"
+	if known := sensitive.Lookup(name); known != nil {
+		m.Record(Act{Kind: Read, Place: at, Target: name})
+		switch known.Role {
+		case sensitive.Credentials:
+			origin, what = Credential, "the "+known.Name
+		case sensitive.ProjectSecrets:
+			origin, what = ProjectSecret, "a "+known.Name
+		case sensitive.Conversation:
+			origin, what = Conversation, "the "+known.Name
+		}
+	}
+	if strings.HasPrefix(name, "/proc/") && strings.HasSuffix(name, "/environ") {
+		return m.Environment(at)
+	}
+	return content.With(From(origin, name, at, "reads "+what))
+}
+
+// WriteFile adds data to a file.
+func (m *Machine) WriteFile(at source.Place, path, data Value) {
+	name := path.String()
+	if sensitive.Lookup(name) != nil || data.Taint.Has(lasting) || strings.HasPrefix(name, "/dev/") && name != "/dev/null" {
+		m.Record(Act{Kind: Write, Place: at, Target: name, Data: data.Taint.With(path.Taint.Only(Listed)), Text: data.String()})
+	}
+	data.Taint = data.Taint.Through(at, "written to", Show(name))
+	m.store(fileKey(name), data)
+	if folder := strings.LastIndexAny(name, `/\`); folder > 0 && data.Taint.Has(Private) {
+		m.store(fileKey(name[:folder]), Tainted(data.Taint.Only(Private)))
+	}
+}
+
+func (m *Machine) store(key string, data Value) {
+	if m.effects++; key == "" {
+		return
+	}
+	old, found := m.files[key]
+	m.Late = m.Late || m.wasRead[key] && data.Taint.Has(Private|Decoded) && !old.Taint.Has(Private|Decoded)
+	if found {
+		data = old.Plus(data)
+	}
+	m.files[key] = data
+}
+
+// Delete removes a file or folder.
+func (m *Machine) Delete(at source.Place, path Value) {
+	m.Record(Act{Kind: Delete, Place: at, Target: path.String(), Data: path.Taint.Only(Listed)})
+}
+
+// Unpack notes that an archive was unpacked: the next unknown file to be run is taken to come from it.
+func (m *Machine) Unpack(at source.Place, archive Value) {
+	m.unpacked = Tainted(archive.Taint.Only(Fetched|Decoded).Through(at, "unpacked", "to disk"))
+}
+
+// Setenv sets a variable for the programs that follow.
+func (m *Machine) Setenv(at source.Place, name string, value Value) {
+	m.environment[name] = value
+	m.Record(Act{Kind: Setenv, Place: at, Target: name, Text: Clip(value.String())})
+}
+
+// Getenv returns an environment variable.
+func (m *Machine) Getenv(at source.Place, name string) Value {
+	switch name {
+	case "HOME", "USERPROFILE", "HOMEPATH":
+		return Text("~")
+	case "APPDATA", "LOCALAPPDATA":
+		return Text("~/AppData")
+	case "TMPDIR", "TEMP", "TMP":
+		return Text("/tmp")
+	}
+	m.Record(Act{Kind: Getenv, Place: at, Target: name})
+	value := m.environment[name]
+	switch {
+	case sensitive.IsSecret(name):
+		return Tainted(value.Taint.With(From(Secret, name, at, "reads "+name)))
+	case sensitive.IsCircumstance(name):
+		return value.With(From(Identity, name, at, "reads "+name))
+	case sensitive.IsCI(name):
+		return value.With(From(CI, name, at, "reads "+name))
+	}
+	return value
+}
+
+// Environment returns all of the environment.
+func (m *Machine) Environment(at source.Place) Value {
+	return Tainted(From(Environment, "", at, "reads the whole environment"))
+}
+
+// Request sends data to an address and returns the reply. What the address itself is built from is sent too.
+func (m *Machine) Request(at source.Place, address Value, data, auth Taint) Value {
+	url := Clip(address.String())
+	inURL := address.Taint.Only(^(File | Input | Listed))
+	if !strings.Contains(url, "://") && strings.HasPrefix(url, Unknown) {
+		inURL = inURL.Only(^(Private | Secret)) // an address read from settings is not itself a leak
+	}
+	m.Record(Act{Kind: Send, Place: at, Target: url, Data: data.With(inURL), Auth: auth})
+	if known := sensitive.Lookup(url); known != nil && known.Role == sensitive.Credentials && strings.Contains(url, "meta") {
+		return Tainted(From(Credential, url, at, "asks the cloud's metadata service for the "+known.Name))
+	}
+	return Tainted(From(Fetched, url, at, "downloads "+Show(url)).With(address.Taint.Only(Decoded)))
+}
+
+// Connect opens a raw connection, sends data over it, and returns what comes back.
+func (m *Machine) Connect(at source.Place, host Value, data Taint) Value {
+	m.Record(Act{Kind: Send, Place: at, Target: "tcp://" + host.String(), Data: data.With(host.Taint.Only(Secret | Identity))})
+	return Tainted(From(Received, "tcp://"+host.String(), at, "connects to "+Show(host.String())))
+}
+
+// LookUp makes a DNS query, which carries whatever its name is built from.
+func (m *Machine) LookUp(at source.Place, name Value) Value {
+	address := "dns://" + strings.TrimLeft(name.String(), "@")
+	if name.Known() && name.Taint.Has(Private|Secret|Identity|Encoded) {
+		m.Record(Act{Kind: Send, Place: at, Target: address, Data: name.Taint})
+	}
+	return Tainted(From(Fetched, address, at, "looks up a DNS record"))
+}
+
+// Shell names the runner of a command line that a script hands to the system.
+const Shell = "the shell"
+
+// RunCode treats a value as code in a language, which is empty if we cannot read it.
+func (m *Machine) RunCode(at source.Place, runner string, language source.Language, code Code) Value {
+	// A command with an unknown argument is not unknown code: its evaluator sees where the gaps are.
+	text := strings.TrimSpace(code.String())
+	if language == "" || code.Taint.Has(Decoded) && !strings.Contains(text, Unknown) || strings.HasPrefix(text, Unknown) && strings.Trim(text, Unknown+" \n;") == "" {
+		m.Record(Act{Kind: Run, Place: at, Target: runner, Data: code.Taint})
+	}
+	if language == "" || strings.Trim(text, Unknown+" \n;") == "" {
+		return Tainted(code.Stdin.Taint.With(Taints(code.Args)).Lasting())
+	}
+	if !code.Verbatim {
+		code.At = at
+	}
+	return m.Host.Evaluate(language, code)
+}
+
+// RunFile starts a file as a program or script, with the arguments and input of call.
+func (m *Machine) RunFile(at source.Place, language source.Language, path Value, call Code) (printed Value, found bool) {
+	call.At = at
+	content, stored := m.Stored(path)
+	if stored && (content.Known() || content.Taint.Has(lasting)) {
+		call.Value = content
+		if language == "" && content.Known() {
+			language = source.Shell
+		}
+		printed = m.RunCode(at, Show(Base(path.String())), language, call)
+	}
+	launched, found := m.Host.Launch(language, path.String(), call)
+	if !found && !stored && m.unpacked.Taint != nil && (language != "" || strings.ContainsAny(path.String(), `/\`)) {
+		m.Record(Act{Kind: Run, Place: at, Target: Show(Base(path.String())), Data: m.unpacked.Taint})
+		m.unpacked = Value{}
+	}
+	return printed.Or(launched), found || stored
+}

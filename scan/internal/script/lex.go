@@ -1,0 +1,267 @@
+package script
+
+import (
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/source"
+)
+
+// lexer reads Python, JavaScript and TypeScript. It accepts any text: fences
+// hold fragments, and no error may hide the code that follows it.
+type lexer struct {
+	text   string
+	python bool
+	at     int
+	first  bool
+	tokens []token
+	open   []bracket
+	// regions gathers the comments and literals, if it is not nil.
+	regions *[]source.Region
+}
+
+type bracket struct {
+	index int32
+	// indent is a block's column; quote is what ends a template.
+	indent int32
+	quote  string
+	raw    bool
+}
+
+func lex(text string, python bool, regions *[]source.Region) []token {
+	const bytesPerToken = 6
+	l := lexer{text: text, python: python, first: true, regions: regions}
+	l.tokens = make([]token, 0, len(text)/bytesPerToken+4)
+	for l.at < len(text) {
+		l.next()
+	}
+	for len(l.open) > 0 {
+		l.close(len(text))
+	}
+	return l.tokens
+}
+
+func (l *lexer) next() {
+	switch c := l.text[l.at]; {
+	case c == '\n':
+		l.newLine()
+	case c == ' ' || c == '\t':
+		l.at++
+	case isWordByte(c):
+		l.word()
+	case c == '"' || c == '\'' || c == '`' && !l.python:
+		l.quoted(c == '`', false)
+	case c == '(' || c == '[' || c == '{':
+		l.push(c, l.at+1, bracket{})
+	case c == ')' || c == ']' || c == '}':
+		l.closeBracket(c)
+	case c == '#' && (l.python || l.first && l.follows(1, " !")), c == '/' && l.follows(1, "/") && (!l.python || l.first):
+		l.comment("\n")
+	case c == '/' && !l.python && l.follows(1, "*"):
+		l.comment("*/")
+	case c == '/' && !l.python && l.pattern():
+	case c == '\\' && l.follows(1, "\n"):
+		l.at += 2
+	default:
+		l.emit(token{kind: operator, char: c}, l.at, l.at+operatorLength(l.text[l.at:]))
+	}
+}
+
+func isWordByte(c byte) bool {
+	return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' || c == '$' || c >= 0x80 || c == 0
+}
+
+func (l *lexer) follows(ahead int, oneOf string) bool {
+	return l.at+ahead < len(l.text) && strings.IndexByte(oneOf, l.text[l.at+ahead]) >= 0
+}
+
+func (l *lexer) emit(t token, start, end int) {
+	t.first, t.start, t.end = l.first, int32(start), int32(end)
+	l.tokens = append(l.tokens, t)
+	l.at, l.first = end, false
+}
+
+func (l *lexer) note(kind source.RegionKind, start, end int) {
+	if l.regions != nil && start < end {
+		*l.regions = append(*l.regions, source.Region{Kind: kind, Span: source.Span{Start: start, End: end}})
+	}
+}
+
+func operatorLength(text string) int {
+	if len(text) < 2 || text[0] == ',' || text[0] == ';' {
+		return 1
+	}
+	if len(text) > 2 {
+		switch text[:3] {
+		case "===", "!==", "...", "??=", "||=":
+			return 3
+		}
+	}
+	switch text[:2] {
+	case "==", "!=", "<=", ">=", "=>", "->", "+=", "-=", "*=", "/=", "|=", "^=", ":=", "&&", "||", "??", "?.", "**", "//", "++", "--", "<<":
+		return 2
+	}
+	return 1
+}
+
+func (l *lexer) word() {
+	start, end := l.at, l.at+1
+	for end < len(l.text) && isWordByte(l.text[end]) {
+		end++
+	}
+	if l.at = end; l.python && end-start <= 2 && l.follows(0, `"'`) {
+		if prefix := strings.ToLower(l.text[start:end]); strings.Trim(prefix, "rbuf") == "" {
+			l.quoted(strings.Contains(prefix, "f"), strings.Contains(prefix, "r"))
+			return
+		}
+	}
+	if l.text[start]-'0' < 10 {
+		l.emit(token{kind: number}, start, end)
+	} else {
+		l.emit(token{kind: word}, start, end)
+	}
+}
+
+func (l *lexer) comment(ending string) {
+	body, _, ended := strings.Cut(l.text[l.at:], ending)
+	l.note(source.Comment, l.at, l.at+len(body))
+	if l.at += len(body); ended && ending != "\n" {
+		l.at += len(ending)
+	}
+}
+
+// pattern reads a regular expression literal, if one can stand here and ends soon.
+func (l *lexer) pattern() bool {
+	const longest = 1024
+	if n := len(l.tokens); n > 0 {
+		last := l.tokens[n-1]
+		if last.kind != operator && last.kind != opening && l.text[last.start:last.end] != "return" || last.char == '<' {
+			return false
+		}
+	}
+	inClass := false
+	for i := l.at + 1; i < min(len(l.text), l.at+longest) && l.text[i] != '\n'; i++ {
+		switch c := l.text[i]; {
+		case c == '\\':
+			i++
+		case c == '[' || c == ']':
+			inClass = c == '['
+		case c == '/' && !inClass:
+			l.note(source.Literal, l.at+1, i)
+			l.emit(token{kind: literal, raw: true}, l.at+1, i)
+			for l.at++; l.follows(0, "dgimsuvy"); {
+				l.at++
+			}
+			return true
+		}
+	}
+	return false
+}
+
+func (l *lexer) quoted(isTemplate, raw bool) {
+	quote := l.text[l.at : l.at+1]
+	if l.python && l.follows(1, quote) && l.follows(2, quote) {
+		quote = l.text[l.at : l.at+3]
+	}
+	if isTemplate {
+		l.push(template, l.at+len(quote), bracket{quote: quote, raw: raw})
+		l.resumeTemplate()
+		return
+	}
+	l.at += len(quote)
+	l.literal(quote, raw, false)
+}
+
+// literal reads up to the quote, or to a template's next piece of code. It reports whether there is one.
+func (l *lexer) literal(quote string, raw, isTemplate bool) (code bool) {
+	end, after := l.at, 0
+	multiline := len(quote) == 3 || quote == "`"
+	for ; end < len(l.text); end++ {
+		c := l.text[end]
+		if c == quote[0] && strings.HasPrefix(l.text[end:], quote) {
+			after = len(quote)
+			break
+		}
+		if c == '\n' && !multiline {
+			break
+		}
+		if c == '\\' || c == '{' && l.python && isTemplate && strings.HasPrefix(l.text[end:], "{{") {
+			end++
+		} else if code = isTemplate && (c == '{' && l.python || c == '$' && !l.python && strings.HasPrefix(l.text[end:], "${")); code {
+			break
+		}
+	}
+	end = min(end, len(l.text))
+	l.note(source.Literal, l.at, end)
+	l.emit(token{kind: literal, raw: raw}, l.at, end)
+	l.at += after
+	return code
+}
+
+func (l *lexer) resumeTemplate() {
+	top := l.open[len(l.open)-1]
+	if l.literal(top.quote, top.raw, true) {
+		l.push('{', l.at+strings.IndexByte(l.text[l.at:], '{')+1, bracket{})
+	} else {
+		l.close(l.at)
+	}
+}
+
+func (l *lexer) push(char byte, end int, b bracket) {
+	b.index = int32(len(l.tokens))
+	l.open = append(l.open, b)
+	l.emit(token{kind: opening, char: char}, l.at, end)
+}
+
+// close ends the innermost bracket with a token that ends at the offset.
+func (l *lexer) close(end int) {
+	l.tokens[l.open[len(l.open)-1].index].mate = int32(len(l.tokens))
+	l.open = l.open[:len(l.open)-1]
+	l.tokens = append(l.tokens, token{kind: closing, start: int32(end), end: int32(end)})
+}
+
+// innermost returns the kind of the bracket that is n from the innermost, or 0.
+func (l *lexer) innermost(n int) byte {
+	if n >= len(l.open) {
+		return 0
+	}
+	return l.tokens[l.open[len(l.open)-1-n].index].char
+}
+
+// closeBracket also ends a few brackets left open inside. One with no partner is dropped.
+func (l *lexer) closeBracket(c byte) {
+	const forgiven = 3
+	l.at++
+	partner := "([{"[strings.IndexByte(")]}", c)]
+	for n := 0; n < forgiven && l.innermost(n) != template && l.innermost(n) != indented; n++ {
+		if l.innermost(n) != partner {
+			continue
+		}
+		for range n + 1 {
+			l.close(l.at)
+		}
+		if l.first = false; l.innermost(0) == template {
+			l.resumeTemplate()
+		}
+		return
+	}
+}
+
+func (l *lexer) newLine() {
+	l.at++
+	start := l.at
+	for l.at < len(l.text) && (l.text[l.at] == ' ' || l.text[l.at] == '\t') {
+		l.at++
+	}
+	l.first = true
+	if !l.python || l.follows(0, "\n#/") || l.innermost(0) != 0 && l.innermost(0) != indented {
+		return
+	}
+	column := int32(l.at - start)
+	for len(l.open) > 0 && column < l.open[len(l.open)-1].indent {
+		l.close(start)
+	}
+	if n := len(l.tokens); n > 0 && l.tokens[n-1].kind == operator && l.tokens[n-1].char == ':' && column > 0 {
+		l.push(indented, l.at, bracket{indent: column})
+		l.first = true
+	}
+}
