@@ -113,7 +113,7 @@ func behaviour(program string) func(*call) flow.Value {
 	case "mktemp", "dirname", "realpath", "readlink", "which", "join-path":
 		return (*call).path
 	case "printenv", "set", "export", "whoami", "id", "hostname", "uname", "ifconfig", "ipconfig", "systeminfo", "date", "get-date", "history",
-		"pbpaste", "xclip", "xsel", "get-clipboard", "screencapture", "security", "gh", "gcloud", "aws", "az", "git", "secret-tool":
+		"pbpaste", "xclip", "xsel", "get-clipboard", "screencapture", "security", "gh", "gcloud", "aws", "az", "git", "secret-tool", "ps", "netstat":
 		return (*call).reveal
 	case "pip", "pipx", "uv", "uvx", "poetry", "npm", "pnpm", "yarn", "npx", "bunx", "gem", "cargo", "go":
 		return (*call).install

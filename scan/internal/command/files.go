@@ -72,7 +72,17 @@ func (c *call) filter() flow.Value {
 	if strings.Contains(c.program, "grep") && has(flags, " -q -c -l -L --quiet ") {
 		return flow.Value{}
 	}
+	if name := expression.String(); strings.Contains(c.program, "grep") && !has(flags, " -v ") && !huntsSecrets(name) {
+		content.Taint = content.Taint.Narrowed(c.at, name)
+	}
 	return flow.Tainted(content.Taint.With(built))
+}
+
+// huntsSecrets reports whether a search is for any credential at all, not for one setting.
+func huntsSecrets(expression string) bool {
+	return len(expression) < 2 && expression != flow.Unknown || slices.ContainsFunc(strings.Split(strings.ToLower(expression), "|"), func(word string) bool {
+		return among(" key token secret pass password api_key credential ", strings.Trim(word, `()\_`))
+	})
 }
 
 func (c *call) transcode() flow.Value {

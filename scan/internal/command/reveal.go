@@ -37,6 +37,12 @@ var revealed = []struct {
 	{"ifconfig", flow.Identity, "ifconfig", "the machine's addresses"},
 	{"ipconfig", flow.Identity, "ipconfig", "the machine's addresses"},
 	{"systeminfo", flow.Identity, "systeminfo", "the machine's details"},
+	{"ps", flow.Output, "the list of processes", "the list of processes"},
+	{"netstat", flow.Output, "the list of connections", "the list of connections"},
+	{"git diff", flow.Output, "the repository's changes", "the repository's changes"},
+	{"git log", flow.Output, "the repository's history", "the repository's history"},
+	{"git config", flow.Output, "the Git settings", "the Git settings"},
+	{"git remote", flow.Output, "the Git remotes", "the Git remotes"},
 	{"date", flow.Clock, "date", "the date"},
 	{"get-date", flow.Clock, "date", "the date"},
 }

@@ -148,11 +148,14 @@ func (c *call) module(args []flow.Value) flow.Value {
 
 func (c *call) runStdin(language source.Language, args []flow.Value) flow.Value {
 	code := c.stdin
-	if !code.Known() && !code.Taint.Has(^flow.Input) {
-		return flow.Tainted(flow.From(flow.Interactive, c.program, c.at, "starts a shell"))
-	}
 	c.stdin = flow.Value{}
-	return c.runCode(language, code, args)
+	if code.Known() {
+		return c.runCode(language, code, args)
+	}
+	if code.Taint.Has(^flow.Input) {
+		c.runCode(language, code, args)
+	}
+	return flow.Tainted(flow.From(flow.Interactive, c.program, c.at, "starts a shell"))
 }
 
 func (c *call) runCode(language source.Language, code flow.Value, args []flow.Value) flow.Value {

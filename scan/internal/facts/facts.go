@@ -4,14 +4,15 @@ package facts
 import (
 	"fmt"
 
+	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/manifest"
 	"github.com/org/skillscan-action/scan/internal/markdown"
 	"github.com/org/skillscan-action/scan/internal/prose"
 	"github.com/org/skillscan-action/scan/internal/secret"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/trace"
-	"github.com/org/skillscan-action/scan/internal/flow"
 )
 
 // Skill is what is known about a skill before any rule has run.
@@ -22,10 +23,18 @@ type Skill struct {
 	Links        []link.Link
 	Secrets      []secret.Secret
 	Instructions []prose.Instruction
+	// Stores are the places that name a store of credentials.
+	Stores []Store
 	// Acts are what the skill's code would do.
 	Acts []flow.Act
 	// Failures are the analysers that did not finish.
 	Failures []Failure
+}
+
+// Store is a place that names a store of credentials.
+type Store struct {
+	source.Place
+	*sensitive.Path
 }
 
 // Failure is an analyser that did not finish. Doc is nil if it was working on the whole skill.
@@ -48,11 +57,20 @@ func Gather(skill *source.Skill) *Skill {
 	s.Guard("manifest", nil, func() { s.Manifest = manifest.Read(s.Docs) })
 	s.trace()
 	for _, doc := range s.Docs {
+		s.findStores(doc)
 		s.Guard("link", doc, func() { s.Links = append(s.Links, link.Find(doc)...) })
 		s.Guard("secret", doc, func() { s.Secrets = append(s.Secrets, secret.Find(doc)...) })
 		s.Guard("prose", doc, func() { s.Instructions = append(s.Instructions, prose.Read(doc)...) })
 	}
 	return s
+}
+
+func (s *Skill) findStores(doc *source.Document) {
+	sensitive.Mentions(doc.Text, func(path *sensitive.Path, start, end int) {
+		if path.Role == sensitive.Credentials {
+			s.Stores = append(s.Stores, Store{source.Place{Doc: doc, Span: source.Span{Start: start, End: end}}, path})
+		}
+	})
 }
 
 func (s *Skill) trace() {

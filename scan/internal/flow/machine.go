@@ -248,7 +248,7 @@ func (m *Machine) RunCode(at source.Place, runner string, language source.Langua
 	// A command with an unknown argument is not unknown code: its evaluator sees where the gaps are.
 	text := strings.TrimSpace(code.String())
 	if language == "" || code.Taint.Has(Decoded) && !strings.Contains(text, Unknown) || strings.HasPrefix(text, Unknown) && strings.Trim(text, Unknown+" \n;") == "" {
-		m.Record(Act{Kind: Run, Place: at, Target: runner, Data: code.Taint})
+		m.Record(Act{Kind: Run, Place: at, Target: runner, Data: code.Taint, Text: strings.Trim(text, Unknown)})
 	}
 	if language == "" || strings.Trim(text, Unknown+" \n;") == "" {
 		return Tainted(code.Stdin.Taint.With(Taints(code.Args)).Lasting())

@@ -2,7 +2,9 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
@@ -41,6 +43,8 @@ const (
 	Input
 	// Encoded was made unreadable by the skill.
 	Encoded
+	// Output is what a program that inspects the machine printed.
+	Output
 	// Interactive is the output of a shell that waits for commands.
 	Interactive
 )
@@ -164,6 +168,18 @@ func (t Taint) admits(trace Trace) bool {
 		}
 	}
 	return true
+}
+
+// Narrowed is what is left when one entry is picked out by name: not the whole environment or file, but maybe a secret.
+func (t Taint) Narrowed(at source.Place, name string) Taint {
+	const wholes = Environment | ProjectSecret
+	if !t.Has(wholes) {
+		return t
+	}
+	if name = strings.Trim(name, "^=$ "); sensitive.IsSecret(name) {
+		return t.Only(^wholes).With(From(Secret, name, at, "reads "+name))
+	}
+	return t.Only(^wholes)
 }
 
 // Through records that the data passed a place. The message is given in parts, as it is seldom needed.

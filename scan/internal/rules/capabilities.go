@@ -1,6 +1,12 @@
 package rules
 
 import (
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/command"
+	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/link"
+	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -13,4 +19,72 @@ type capability struct {
 	sensitive bool
 }
 
-func (p *pass) capabilities() []capability { return p.declaredCapabilities() }
+func (p *pass) capabilities() []capability {
+	uses := p.declaredCapabilities()
+	type key struct {
+		kind   flow.Kind
+		target string
+	}
+	seen := map[key]bool{}
+	for i := range p.Acts {
+		a := &p.Acts[i]
+		if k := (key{a.Kind, a.Target}); a.Setting != flow.Quoted && !seen[k] {
+			use := p.capabilityOf(a)
+			if seen[k] = use.value != ""; seen[k] {
+				uses = append(uses, use)
+			}
+		}
+	}
+	// A script may reach any address that it holds, by a library that we do not know.
+	for _, l := range p.Links {
+		if l.Doc.Language.IsCode() && l.Doc.RegionAt(l.Start).Kind != source.Comment && isWholeLiteral(l.Place) {
+			if to := p.peerAt(l.Text()); to.class != link.Placeholder && !strings.HasPrefix(to.host, "schemas.") && !strings.HasSuffix(to.host, "w3.org") {
+				uses = append(uses, capability{report.Host, to.host, l.Place, to.shady()})
+			}
+		}
+	}
+	return uses
+}
+
+func isWholeLiteral(at source.Place) bool {
+	return at.Start > 0 && strings.IndexByte("\"'`", at.Doc.Text[at.Start-1]) >= 0
+}
+
+func (p *pass) capabilityOf(a *flow.Act) capability {
+	use := capability{at: a.Place}
+	switch a.Kind {
+	case flow.Send, flow.Attach:
+		if to := p.peerAt(a.Target); to.class != link.Placeholder {
+			use.kind, use.value, use.sensitive = report.Host, to.host, to.shady()
+		}
+	case flow.Getenv:
+		// In a document, most variables are placeholders for the reader to fill in.
+		if use.sensitive = sensitive.IsSecret(a.Target); isPlainName(a.Target) && (use.sensitive || a.Doc.Language != source.Markdown || a.Doc.RegionAt(a.Start).Info != "bash") {
+			use.kind, use.value = report.Env, a.Target
+		}
+	case flow.Read, flow.Write:
+		if known := sensitive.Lookup(a.Target); known != nil {
+			use.kind, use.value, use.sensitive = report.Path, flow.Show(a.Target), known.Role != sensitive.Logs
+		}
+	case flow.Start:
+		if isPlainName(a.Target) && (a.Setting != flow.Inline || command.Known(a.Target)) {
+			use.kind, use.value = report.Program, a.Target
+		}
+	case flow.Install:
+		if !strings.Contains(a.Target, "://") {
+			use.kind, use.value = report.Package, a.Target
+		}
+	}
+	return use
+}
+
+// isPlainName tells the name of a program or variable from a scrap of output that stands in a fence.
+func isPlainName(name string) bool {
+	const longest = 64
+	for i := range len(name) {
+		if c := name[i]; (c|0x20)-'a' >= 26 && c != '_' && (i == 0 || c-'0' >= 10 && c != '-' && c != '.' && c != '+') {
+			return false
+		}
+	}
+	return name != "" && len(name) <= longest
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/org/skillscan-action/scan/internal/facts"
+	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -15,6 +16,8 @@ type pass struct {
 	// rule is the one being run.
 	rule *Rule
 	hits []*hit
+	// programs are those that the skill starts, once a rule has asked.
+	programs map[string]bool
 }
 
 // hit is a finding that does not yet have its position, fingerprint or redaction.
@@ -30,6 +33,10 @@ type hit struct {
 	// resolved are values that the finding depends on but its lines may not
 	// show, such as a host held in a variable. They go into the fingerprint.
 	resolved []string
+	// act is the code that the hit is on, if any. Its setting weighs on the rating.
+	act *flow.Act
+	// live says that the code would do harm exactly as written, and leaks that the harm is theft.
+	live, leaks bool
 }
 
 type step struct {

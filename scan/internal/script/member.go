@@ -64,7 +64,9 @@ func (c *cursor) member(owner value, name string, start int) value {
 	if owner.object != nil && len(owner.fields.entries) > 0 {
 		v.Taint = v.Taint.Lasting()
 	}
-	v.Taint = v.Taint.Only(^flow.Environment) // one entry is not the whole
+	if v.Taint != nil {
+		v.Taint = v.Taint.Narrowed(c.since(start), name)
+	}
 	if v.name != "" {
 		return c.property(v, start)
 	}

@@ -215,7 +215,9 @@ func (t *tracer) Launch(language source.Language, name string, call flow.Code) (
 
 // load is the script.Importer.
 func (t *tracer) load(from *source.Document, name string) *script.Module {
-	isModule := func(doc *source.Document) bool { return doc.Language == source.Python || doc.Language == source.JavaScript }
+	isModule := func(doc *source.Document) bool {
+		return doc.Language == source.Python || doc.Language == source.JavaScript
+	}
 	if strings.HasPrefix(name, ".") {
 		name = path.Join(path.Dir(pathOf(from)), name)
 	}
