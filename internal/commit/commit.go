@@ -1,0 +1,190 @@
+// Package commit shows a git commit as a file system. A file whose content the
+// working tree holds is read from there; only the others are fetched.
+package commit
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Store is where commits are kept: a repository on disk, or GitHub.
+type Store interface {
+	// Tree lists everything in a commit but its folders.
+	Tree(ctx context.Context, commit string) ([]Entry, error)
+	// Blobs returns, by ID, the content of some of a commit's blobs.
+	Blobs(ctx context.Context, commit string, ids []string) (map[string][]byte, error)
+}
+
+// Entry is a file, a symbolic link or a submodule.
+type Entry struct {
+	Path string
+	// Mode is git's, in octal.
+	Mode string
+	ID   string
+	Size int64
+}
+
+const (
+	modeExecutable = "100755"
+	modeSymlink    = "120000"
+	modeSubmodule  = "160000"
+)
+
+// Snapshot is a commit as an fs.FS, safe for concurrent use.
+type Snapshot struct {
+	// ctx bounds the fetches that fs.FS methods, which take none, set off.
+	ctx     context.Context
+	store   Store
+	id      string
+	working fs.FS
+	nodes   map[string]*node
+
+	mu sync.Mutex
+	// matches says, for each working file seen so far, whether it equals the commit's.
+	matches map[string]bool
+	// copies maps a blob to a working file that holds it.
+	copies  map[string]string
+	fetched map[string][]byte
+	err     error
+}
+
+// Open lists the commit id. head is the commit that working is a checkout of.
+func Open(ctx context.Context, store Store, id, head string, working fs.FS) (*Snapshot, error) {
+	entries, err := store.Tree(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{
+		ctx: ctx, store: store, id: id, working: working,
+		nodes:   map[string]*node{".": {path: ".", mode: fs.ModeDir | 0o755}},
+		matches: map[string]bool{}, copies: map[string]string{}, fetched: map[string][]byte{},
+	}
+	submodules := map[string]string{}
+	for _, entry := range entries {
+		switch entry.Mode {
+		case modeSubmodule:
+			submodules[entry.Path] = entry.ID
+		case modeSymlink:
+			s.add(&node{path: entry.Path, mode: fs.ModeSymlink | 0o777, blob: entry.ID, size: entry.Size})
+		case modeExecutable:
+			s.add(&node{path: entry.Path, mode: 0o755, blob: entry.ID, size: entry.Size})
+		default:
+			s.add(&node{path: entry.Path, mode: 0o644, blob: entry.ID, size: entry.Size})
+		}
+	}
+	if err := s.graft(submodules, head); err != nil {
+		return nil, err
+	}
+	for _, n := range s.nodes {
+		slices.SortFunc(n.children, func(a, b *node) int { return strings.Compare(a.path, b.path) })
+	}
+	return s, nil
+}
+
+func (s *Snapshot) add(n *node) {
+	if s.nodes[n.path] != nil {
+		return
+	}
+	s.nodes[n.path] = n
+	dir := path.Dir(n.path)
+	s.add(&node{path: dir, mode: fs.ModeDir | 0o755})
+	s.nodes[dir].children = append(s.nodes[dir].children, n)
+}
+
+// graft takes from the working tree each submodule that head has at the same
+// commit. The others stay absent, so that nothing about them counts as known.
+func (s *Snapshot) graft(submodules map[string]string, head string) error {
+	if len(submodules) == 0 {
+		return nil
+	}
+	entries, err := s.store.Tree(s.ctx, head)
+	if err != nil {
+		return err
+	}
+	for _, entry := range entries {
+		if submodules[entry.Path] != entry.ID {
+			continue
+		}
+		walk(s.working, entry.Path, func(name string, d fs.DirEntry) {
+			if info, err := d.Info(); err == nil {
+				s.add(&node{path: name, mode: info.Mode(), size: info.Size()})
+				s.matches[name] = true
+			}
+		})
+	}
+	return nil
+}
+
+// Err is the first failure to fetch a file. After one, nothing more is fetched.
+func (s *Snapshot) Err() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.err
+}
+
+// Holds reports whether every file at or under dir can be read without fetching.
+func (s *Snapshot) Holds(dir string) bool { return len(s.missing(dir)) == 0 }
+
+// Prefetch fetches in one go what reading these folders would fetch file by file.
+func (s *Snapshot) Prefetch(dirs []string) error {
+	ids := map[string]bool{}
+	for _, dir := range dirs {
+		for _, id := range s.missing(dir) {
+			ids[id] = true
+		}
+	}
+	return s.fetch(slices.Sorted(maps.Keys(ids)))
+}
+
+func (s *Snapshot) missing(dir string) (ids []string) {
+	s.nodes[dir].eachFile(func(n *node) {
+		if _, held := s.workingCopy(n); !held {
+			if _, held := s.cached(n.blob); !held {
+				ids = append(ids, n.blob)
+			}
+		}
+	})
+	return ids
+}
+
+func (s *Snapshot) cached(id string) ([]byte, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	data, ok := s.fetched[id]
+	return data, ok
+}
+
+func (s *Snapshot) content(n *node) ([]byte, error) {
+	if data, ok := s.cached(n.blob); ok {
+		return data, nil
+	}
+	err := s.fetch([]string{n.blob})
+	data, _ := s.cached(n.blob)
+	return data, err
+}
+
+func (s *Snapshot) fetch(ids []string) error {
+	if err := s.Err(); err != nil || len(ids) == 0 {
+		return err
+	}
+	blobs, err := s.store.Blobs(s.ctx, s.id, ids)
+	for _, id := range ids {
+		if err == nil && BlobID(blobs[id], len(id)) != id {
+			err = fmt.Errorf("blob %s arrived damaged", id)
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err == nil {
+		maps.Copy(s.fetched, blobs)
+	} else if s.err == nil {
+		s.err = err
+	}
+	return err
+}

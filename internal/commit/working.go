@@ -1,0 +1,178 @@
+package commit
+
+import (
+	"bytes"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+	"io"
+	"io/fs"
+	"slices"
+	"sync"
+)
+
+// maxConverted is the largest file that is checked for changed line endings.
+const maxConverted = 32 << 20
+
+// Diff lists, sorted, the files at or under name that only one of the commit
+// and the working tree has, or whose content or executable bit differs.
+func (s *Snapshot) Diff(name string) []string {
+	var differing []string
+	seen := map[string]bool{}
+	walk(s.working, name, func(file string, d fs.DirEntry) {
+		if !d.IsDir() {
+			seen[file] = true
+			if !s.Same(file) {
+				differing = append(differing, file)
+			}
+		}
+	})
+	s.nodes[name].eachFile(func(n *node) {
+		if !seen[n.path] {
+			differing = append(differing, n.path)
+		}
+	})
+	slices.Sort(differing)
+	return differing
+}
+
+// Same reports whether the working tree has a file just as the commit does.
+// It also notes the working file's content, in case the commit has it elsewhere.
+func (s *Snapshot) Same(name string) bool {
+	s.mu.Lock()
+	same, known := s.matches[name]
+	s.mu.Unlock()
+	if known {
+		return same
+	}
+	n := s.nodes[name]
+	var ids []string
+	info, err := fs.Lstat(s.working, name)
+	if err == nil {
+		ids = s.storedAs(name, info, n)
+		same = n != nil && slices.Contains(ids, n.blob) && sameMode(n.mode, info.Mode())
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.matches[name] = same
+	if !same && err == nil && info.Mode().IsRegular() {
+		for _, id := range ids {
+			s.copies[id] = name
+		}
+	}
+	return same
+}
+
+func sameMode(a, b fs.FileMode) bool {
+	const ownerRuns = 0o100
+	return a.Type() == b.Type() && (!a.IsRegular() || a&ownerRuns == b&ownerRuns)
+}
+
+// workingCopy finds a working file with the node's content.
+func (s *Snapshot) workingCopy(n *node) (name string, ok bool) {
+	if s.Same(n.path) {
+		return n.path, true
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	name, ok = s.copies[n.blob]
+	return name, ok && n.mode.IsRegular()
+}
+
+// storedAs returns the blobs that git could have checked out as this working
+// file: itself, itself with LF line endings, or its Git LFS pointer.
+// It stops early if the first is the expected one.
+func (s *Snapshot) storedAs(name string, info fs.FileInfo, expected *node) []string {
+	if info.Mode().Type() == fs.ModeSymlink {
+		target, err := fs.ReadLink(s.working, name)
+		if err != nil {
+			return nil
+		}
+		return []string{BlobID([]byte(target), len(s.id))}
+	}
+	if !info.Mode().IsRegular() {
+		return nil
+	}
+	id, ok := s.sum(name, blobHash(info.Size(), len(s.id)))
+	if !ok {
+		return nil
+	}
+	ids := []string{id}
+	if expected != nil && expected.blob == id {
+		return ids
+	}
+	if oid, ok := s.sum(name, sha256.New()); ok {
+		pointer := fmt.Appendf(nil, "version https://git-lfs.github.com/spec/v1\noid sha256:%s\nsize %d\n", oid, info.Size())
+		ids = append(ids, BlobID(pointer, len(s.id)))
+	}
+	if info.Size() <= maxConverted {
+		// Git converts no file that holds a NUL.
+		if data, err := fs.ReadFile(s.working, name); err == nil && bytes.Contains(data, []byte("\r\n")) && bytes.IndexByte(data, 0) < 0 {
+			ids = append(ids, BlobID(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), len(s.id)))
+		}
+	}
+	return ids
+}
+
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+func (s *Snapshot) sum(name string, h hash.Hash) (string, bool) {
+	file, err := s.working.Open(name)
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	buffer := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buffer)
+	// Hiding the file's WriteTo keeps it from allocating a buffer of its own.
+	_, err = io.CopyBuffer(h, struct{ io.Reader }{file}, buffer[:])
+	return hex.EncodeToString(h.Sum(nil)), err == nil
+}
+
+// BlobID is git's name for content, in a repository whose IDs have this many digits.
+func BlobID(data []byte, digits int) string {
+	h := blobHash(int64(len(data)), digits)
+	h.Write(data)
+	return hex.EncodeToString(h.Sum(nil))
+}
+
+func blobHash(size int64, digits int) hash.Hash {
+	h := sha1.New()
+	if digits == 2*sha256.Size {
+		h = sha256.New()
+	}
+	fmt.Fprintf(h, "blob %d\x00", size)
+	return h
+}
+
+// walk visits name and all that is under it. It follows no link, and leaves
+// out the checkout's own .git.
+func walk(fsys fs.FS, name string, visit func(name string, d fs.DirEntry)) {
+	var descend func(name string, d fs.DirEntry)
+	descend = func(name string, d fs.DirEntry) {
+		if name == ".git" {
+			return
+		}
+		visit(name, d)
+		if !d.IsDir() {
+			return
+		}
+		// What an unreadable folder hides counts as removed.
+		entries, _ := fs.ReadDir(fsys, name)
+		for _, entry := range entries {
+			descend(join(name, entry.Name()), entry)
+		}
+	}
+	if info, err := fs.Lstat(fsys, name); err == nil {
+		descend(name, fs.FileInfoToDirEntry(info))
+	}
+}
+
+func join(dir, name string) string {
+	if dir == "." {
+		return name
+	}
+	return dir + "/" + name
+}

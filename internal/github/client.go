@@ -1,0 +1,171 @@
+// Package github is the Action's use of GitHub's REST API: commits, pull
+// requests, code scanning and comments.
+package github
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	api "github.com/google/go-github/v60/github"
+	"github.com/hashicorp/go-retryablehttp"
+)
+
+const (
+	retries = 3
+	// longestWait is the longest that a rate limit is waited out.
+	longestWait = 90 * time.Second
+	// A whole reply may take this many times as long as its first byte.
+	bodyPatience = 4
+)
+
+// Config says which repository to reach, and how.
+type Config struct {
+	// URL is the root of the API; on GitHub Enterprise Server it ends in /api/v3.
+	URL string
+	// Repository reads "owner/name".
+	Repository string
+	Token      string
+	// Timeout is how long to wait for a reply to begin.
+	Timeout time.Duration
+}
+
+// Client reaches one repository.
+type Client struct {
+	api         *api.Client
+	owner, repo string
+	timeouts    atomic.Int32
+}
+
+// New checks the configuration. It sends nothing.
+func New(config Config) (*Client, error) {
+	root, err := url.Parse(strings.TrimRight(config.URL, "/") + "/")
+	if err != nil || root.Host == "" {
+		return nil, fmt.Errorf("GITHUB_API_URL is %q, which is not a URL", config.URL)
+	}
+	owner, repo, ok := strings.Cut(config.Repository, "/")
+	if !ok {
+		return nil, fmt.Errorf("GITHUB_REPOSITORY is %q, not owner/name", config.Repository)
+	}
+	c := &Client{owner: owner, repo: repo}
+
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.DialContext = (&net.Dialer{Timeout: config.Timeout}).DialContext
+	transport.ResponseHeaderTimeout = config.Timeout
+	transport.MaxIdleConnsPerHost = parallelRequests
+	retrying := &retryablehttp.Client{
+		HTTPClient:   &http.Client{Transport: signer{root, config.Token, transport}, Timeout: bodyPatience * config.Timeout},
+		RetryMax:     retries,
+		RetryWaitMin: 250 * time.Millisecond,
+		RetryWaitMax: 4 * time.Second,
+		CheckRetry:   c.shouldRetry,
+		Backoff:      backoff,
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+	}
+	c.api = api.NewClient(retrying.StandardClient())
+	c.api.BaseURL, c.api.UserAgent = root, "skillscan"
+	return c, nil
+}
+
+// signer adds the token to requests for the API's host, and to no redirect elsewhere.
+type signer struct {
+	root  *url.URL
+	token string
+	next  http.RoundTripper
+}
+
+func (s signer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if s.token != "" && request.URL.Scheme == s.root.Scheme && request.URL.Host == s.root.Host {
+		request = request.Clone(request.Context())
+		request.Header.Set("Authorization", "Bearer "+s.token)
+	}
+	return s.next.RoundTrip(request)
+}
+
+// notIdempotent marks a request's context: it is repeated only if it was certainly refused.
+type notIdempotent struct{}
+
+func (c *Client) shouldRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
+	if wait, limited := rateLimit(response); limited {
+		return wait <= longestWait, nil
+	}
+	// One time-out in a run may be chance. After that, the server is not worth the wait.
+	if ctx.Value(notIdempotent{}) != nil || isTimeout(err) && c.timeouts.Add(1) > 1 {
+		return false, nil
+	}
+	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
+}
+
+func backoff(shortest, longest time.Duration, attempt int, response *http.Response) time.Duration {
+	if wait, limited := rateLimit(response); limited {
+		return wait
+	}
+	return min(retryablehttp.DefaultBackoff(shortest, longest, attempt, response), longestWait)
+}
+
+// rateLimit reports whether a reply is a rate limit, and how long GitHub asks us to wait.
+func rateLimit(response *http.Response) (time.Duration, bool) {
+	if response == nil || response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
+		return 0, false
+	}
+	if seconds, err := strconv.ParseInt(response.Header.Get("Retry-After"), 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second, true
+	}
+	reset, err := strconv.ParseInt(response.Header.Get("X-Ratelimit-Reset"), 10, 64)
+	if err == nil && response.Header.Get("X-Ratelimit-Remaining") == "0" {
+		return max(time.Until(time.Unix(reset, 0)), 0), true
+	}
+	return time.Minute, response.StatusCode == http.StatusTooManyRequests || bytes.Contains(peek(response), []byte("rate limit"))
+}
+
+// peek returns the start of a reply's body, and leaves it to be read again.
+func peek(response *http.Response) []byte {
+	start, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
+	response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(start))
+	return start
+}
+
+func isTimeout(err error) bool {
+	timeout, ok := errors.AsType[net.Error](err)
+	return ok && timeout.Timeout()
+}
+
+// Refusal is a reply of GitHub's that is not a success.
+type Refusal struct {
+	Status  int
+	Message string
+}
+
+func (r *Refusal) Error() string {
+	return strings.TrimSuffix(fmt.Sprintf("GitHub answered %d: %s", r.Status, r.Message), ": ")
+}
+
+// plain words an error of the API library for a person.
+func plain(err error) error {
+	if refused, ok := errors.AsType[*api.ErrorResponse](err); ok {
+		return &Refusal{refused.Response.StatusCode, refused.Message}
+	}
+	if limit, ok := errors.AsType[*api.RateLimitError](err); ok {
+		return fmt.Errorf("the token's rate limit is used up until %s", limit.Rate.Reset.UTC().Format("15:04 MST"))
+	}
+	if limit, ok := errors.AsType[*api.AbuseRateLimitError](err); ok {
+		return errors.New("GitHub's secondary rate limit was reached: " + limit.Message)
+	}
+	if isTimeout(err) {
+		return errors.New("GitHub did not answer in time")
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("GitHub could not be reached: %w", failed.Err)
+	}
+	return err
+}
