@@ -65,6 +65,25 @@ func (s *Snapshot) Same(name string) bool {
 	return same
 }
 
+// SameContent reports whether a path, through any links, leads to the same
+// content in the working tree and in the commit.
+func (s *Snapshot) SameContent(name string) bool {
+	if s.IsRegular(name) && s.Same(name) {
+		return true
+	}
+	n, _ := s.resolve("open", name, true)
+	info, err := fs.Stat(s.working, name)
+	if n == nil || err != nil || n.IsDir() {
+		return s.Same(name)
+	}
+	return slices.Contains(s.storedAs(name, info, n), n.blob)
+}
+
+// IsRegular reports whether the commit has a plain file at a path, with no link on the way.
+func (s *Snapshot) IsRegular(name string) bool {
+	return s.nodes[name] != nil && s.nodes[name].mode.IsRegular()
+}
+
 func sameMode(a, b fs.FileMode) bool {
 	const ownerRuns = 0o100
 	return a.Type() == b.Type() && (!a.IsRegular() || a&ownerRuns == b&ownerRuns)

@@ -4,6 +4,7 @@ package github
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -46,17 +47,16 @@ type Client struct {
 	timeouts    atomic.Int32
 }
 
-// New checks the configuration. It sends nothing.
-func New(config Config) (*Client, error) {
+// New sends nothing. A run may never need the API, so a faulty configuration
+// fails each request instead.
+func New(config Config) *Client {
+	c := &Client{}
+	c.owner, c.repo, _ = strings.Cut(config.Repository, "/")
 	root, err := url.Parse(strings.TrimRight(config.URL, "/") + "/")
-	if err != nil || root.Host == "" {
-		return nil, fmt.Errorf("GITHUB_API_URL is %q, which is not a URL", config.URL)
+	if err != nil || root.Host == "" || c.repo == "" {
+		c.api = api.NewClient(&http.Client{Transport: unconfigured{}})
+		return c
 	}
-	owner, repo, ok := strings.Cut(config.Repository, "/")
-	if !ok {
-		return nil, fmt.Errorf("GITHUB_REPOSITORY is %q, not owner/name", config.Repository)
-	}
-	c := &Client{owner: owner, repo: repo}
 
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.DialContext = (&net.Dialer{Timeout: config.Timeout}).DialContext
@@ -73,7 +73,13 @@ func New(config Config) (*Client, error) {
 	}
 	c.api = api.NewClient(retrying.StandardClient())
 	c.api.BaseURL, c.api.UserAgent = root, "skillscan"
-	return c, nil
+	return c
+}
+
+type unconfigured struct{}
+
+func (unconfigured) RoundTrip(*http.Request) (*http.Response, error) {
+	return nil, errors.New("GITHUB_API_URL or GITHUB_REPOSITORY is unset or malformed")
 }
 
 // signer adds the token to requests for the API's host, and to no redirect elsewhere.
@@ -140,20 +146,11 @@ func isTimeout(err error) bool {
 	return ok && timeout.Timeout()
 }
 
-// Refusal is a reply of GitHub's that is not a success.
-type Refusal struct {
-	Status  int
-	Message string
-}
-
-func (r *Refusal) Error() string {
-	return strings.TrimSuffix(fmt.Sprintf("GitHub answered %d: %s", r.Status, r.Message), ": ")
-}
-
 // plain words an error of the API library for a person.
 func plain(err error) error {
 	if refused, ok := errors.AsType[*api.ErrorResponse](err); ok {
-		return &Refusal{refused.Response.StatusCode, refused.Message}
+		status := refused.Response.StatusCode
+		return fmt.Errorf("GitHub answered %d: %s", status, cmp.Or(refused.Message, http.StatusText(status)))
 	}
 	if limit, ok := errors.AsType[*api.RateLimitError](err); ok {
 		return fmt.Errorf("the token's rate limit is used up until %s", limit.Rate.Reset.UTC().Format("15:04 MST"))

@@ -8,9 +8,6 @@ import (
 	api "github.com/google/go-github/v60/github"
 )
 
-// MaxComment is the most characters that a comment may have.
-const MaxComment = 65536
-
 // PullRequest is a pull request as events and the API describe it.
 type PullRequest = api.PullRequest
 

@@ -1,0 +1,4 @@
+# Test fixtures are attacks on purpose.
+exclude:
+  - "**/testdata/**"
+fail_on: caution

@@ -1,0 +1,80 @@
+name: skillscan
+description: Gate AI agent skills for prompt injection, data theft and other attacks.
+branding:
+  icon: shield
+  color: green
+
+inputs:
+  path:
+    description: The folder of the repository to search for skills.
+    default: .
+  exclude:
+    description: Globs of skill folders to leave out, one a line or apart by commas. They add to the policy's.
+  config:
+    description: The policy file. The default is .skillscan.yml, if it exists.
+  baseline:
+    description: The file of accepted findings. The default is .skillscan-baseline.json, if it exists.
+  fail-on:
+    description: What fails the step, block, caution or never. The default is the policy's, else block.
+  sarif-file:
+    description: Where to write the SARIF log.
+    default: skillscan.sarif
+  report-file:
+    description: Where to write the JSON report.
+    default: skillscan.json
+  upload-sarif:
+    description: Whether to upload to code scanning, auto, true or false. Only with true is a failed upload an error.
+    default: auto
+  comment:
+    description: Whether to keep one comment on the pull request up to date.
+    default: "false"
+  github-token:
+    description: The token that reads the base commit, uploads SARIF and comments.
+    default: ${{ github.token }}
+  github-timeout:
+    description: How long to wait for GitHub's API to begin a reply.
+    default: 15s
+  osv:
+    description: Whether to look declared dependencies up in OSV, which sends their names out.
+    default: "false"
+  review:
+    description: The model review, auto (if there is a key), off or required. A fork is never reviewed.
+    default: auto
+  review-all:
+    description: Whether to review every skill, not only those that triage sends on.
+    default: "false"
+  review-budget:
+    description: The most tokens that the review may use.
+    default: "2000000"
+  model:
+    description: One to three provider/model entries. Three make a jury.
+  anthropic-api-key:
+    description: A key for Anthropic. The default is ANTHROPIC_API_KEY in the step's environment.
+  openai-api-key:
+    description: A key for OpenAI or a compatible server. The default is OPENAI_API_KEY in the step's environment.
+  anthropic-base-url:
+    description: Where Anthropic's API is, if not in the usual place.
+  openai-base-url:
+    description: Where the OpenAI-compatible API is, if not at OpenAI.
+
+outputs:
+  gate:
+    description: pass, warn or fail.
+  verdict:
+    description: The worst skill's verdict.
+  mode:
+    description: review if a model reviewed a skill, else static.
+  skills:
+    description: How many skills were scanned.
+  findings:
+    description: How many findings there are, whether new, existing or accepted.
+  new-findings:
+    description: How many of them are new.
+  sarif-file:
+    description: The SARIF log that was written.
+  report-file:
+    description: The JSON report that was written.
+
+runs:
+  using: docker
+  image: Dockerfile

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/org/skillscan-action/internal/gate"
+	"github.com/org/skillscan-action/internal/git"
+	"github.com/org/skillscan-action/internal/render"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+type checkCommand struct {
+	pathArgument
+	Base      string `placeholder:"REF" help:"Count only what is new since this commit, and take policy and baseline from it."`
+	TrustHead bool   `help:"With --base, take policy and baseline from the working tree."`
+	gateFlags
+}
+
+func (c *checkCommand) Run(ctx context.Context) error {
+	if c.TrustHead && c.Base == "" {
+		return errors.New("--trust-head needs --base")
+	}
+	settings, err := c.settings()
+	if err != nil {
+		return err
+	}
+	root := c.root()
+	repository, err := gate.Open(root, c.Path, settings)
+	if err != nil {
+		return err
+	}
+	defer repository.Close()
+	base, err := c.base(ctx, root)
+	if err != nil {
+		return err
+	}
+	result, err := repository.Check(ctx, base)
+	if err != nil {
+		return err
+	}
+	// SARIF and Markdown are read beside the repository, not in this shell.
+	if c.Format == render.Text || c.Format == render.JSON {
+		relocate(result.Report, root)
+	}
+	return c.deliver(result, render.Options{Path: repository.Path, Accept: settings.AcceptCommand(c.Path)})
+}
+
+func (c *checkCommand) base(ctx context.Context, root string) (*gate.Base, error) {
+	if c.Base == "" {
+		return nil, nil
+	}
+	if !git.IsWorkingTree(root) {
+		return nil, fmt.Errorf("--base needs a git repository, and %s is in none", c.Path)
+	}
+	store := git.Repository{Dir: root}
+	commit, err := store.Resolve(ctx, c.Base)
+	if err != nil {
+		return nil, fmt.Errorf("--base %s names no commit here; a shallow clone must fetch it first (%w)", c.Base, err)
+	}
+	return &gate.Base{Store: store, Commit: commit, Head: "HEAD", Governs: !c.TrustHead}, nil
+}
+
+// relocate turns sources that start at the repository's root into ones that start at the working directory.
+func relocate(r *report.Report, root string) {
+	if root == "." {
+		return
+	}
+	move := func(source *string) {
+		if *source != "" {
+			*source = fromHere(root, *source)
+		}
+	}
+	for i := range r.Skills {
+		skill := &r.Skills[i]
+		move(&skill.Identity.Source)
+		for j := range skill.Findings {
+			move(&skill.Findings[j].ShownIn)
+		}
+		if skill.Change != nil {
+			move(&skill.Change.From)
+		}
+	}
+	if r.Changes != nil {
+		for i := range r.Changes.Removed {
+			move(&r.Changes.Removed[i])
+		}
+	}
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/org/skillscan-action/internal/gate"
+	"github.com/org/skillscan-action/internal/model"
+	"github.com/org/skillscan-action/internal/osv"
+	"github.com/org/skillscan-action/internal/review"
+)
+
+// scanFlags say what is scanned, and by which rules.
+type scanFlags struct {
+	Config   string   `placeholder:"FILE" help:"The policy file."`
+	Baseline string   `placeholder:"FILE" help:"The file of accepted findings."`
+	Exclude  []string `placeholder:"GLOB" sep:"none" help:"Leave out the skills whose folder matches. Repeatable."`
+	OSV      bool     `name:"osv" help:"Look declared dependencies up in OSV, which sends their names out."`
+}
+
+func (f scanFlags) settings() gate.Settings {
+	settings := gate.Settings{Config: f.Config, Baseline: f.Baseline, Exclude: f.Exclude, Progress: progress()}
+	if f.OSV {
+		settings.OSV = osv.New(os.Getenv)
+	}
+	return settings
+}
+
+// reviewFlags have no keys among them: other users can read a command line.
+type reviewFlags struct {
+	Review           bool     `group:"Model review" help:"Send skills to a model. The key comes from ANTHROPIC_API_KEY, OPENAI_API_KEY or the like."`
+	RequireReview    bool     `group:"Model review" help:"As --review, and exit 2 if a review fails."`
+	ReviewAll        bool     `group:"Model review" help:"Review every skill, not only those that triage sends on."`
+	ReviewBudget     string   `group:"Model review" placeholder:"TOKENS" help:"The most tokens that a run may use."`
+	Model            []string `group:"Model review" placeholder:"PROVIDER/MODEL" help:"The model to ask. Three make a jury."`
+	AnthropicBaseURL string   `group:"Model review" name:"anthropic-base-url" placeholder:"URL" help:"Where Anthropic's API is."`
+	OpenAIBaseURL    string   `group:"Model review" name:"openai-base-url" placeholder:"URL" help:"Where an OpenAI-compatible API is."`
+}
+
+func (f reviewFlags) reviewer() (*review.Reviewer, error) {
+	settings := review.Settings{
+		Mode: review.Off, All: f.ReviewAll, TokenBudget: f.ReviewBudget,
+		Providers: model.Settings{Models: strings.Join(f.Model, ","), AnthropicURL: f.AnthropicBaseURL, OpenAIURL: f.OpenAIBaseURL},
+	}
+	switch {
+	case f.RequireReview:
+		settings.Mode = review.Required
+	case f.Review:
+		settings.Mode = review.Asked
+	case f.ReviewAll || len(f.Model) > 0:
+		return nil, errors.New("nothing is sent to a model without --review")
+	}
+	return review.New(settings, os.Getenv)
+}
+
+// gateFlags are those of the commands that end in a report and a decision.
+type gateFlags struct {
+	Format string `short:"f" enum:"text,json,sarif,markdown" default:"text" help:"The report's format: text, json, sarif or markdown."`
+	Output string `short:"o" placeholder:"FILE" help:"Write the report to a file."`
+	FailOn string `placeholder:"LEVEL" help:"What fails: block, caution or never. The default is the policy's, else block."`
+	scanFlags
+	reviewFlags
+}
+
+func (f gateFlags) settings() (settings gate.Settings, err error) {
+	settings = f.scanFlags.settings()
+	if toFile(f.Output) {
+		settings.Reports = []string{f.Output}
+	}
+	if settings.FailOn, err = gate.ParseFailOn(f.FailOn); err != nil {
+		return settings, err
+	}
+	settings.Reviewer, err = f.reviewer()
+	return settings, err
+}

@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/org/skillscan-action/internal/gate"
+	"github.com/org/skillscan-action/internal/server"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+type serveCommand struct {
+	Listen string `placeholder:"ADDR" default:"${listen}" help:"Where to listen (${default}). Beyond loopback, set ${token}."`
+	Config string `placeholder:"FILE" help:"The policy file."`
+	FailOn string `placeholder:"LEVEL" help:"What fails: block, caution or never. The default is the policy's, else block."`
+	reviewFlags
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	failOn, err := gate.ParseFailOn(c.FailOn)
+	if err != nil {
+		return err
+	}
+	policy, err := gate.Settings{Config: c.Config}.Policy()
+	if err != nil {
+		return err
+	}
+	reviewer, err := c.reviewer()
+	if err != nil {
+		return err
+	}
+	return server.Run(ctx, server.Config{
+		Listen: c.Listen, Token: os.Getenv(server.TokenVariable), Log: os.Stderr,
+		Profile: policy.Profile, Reviewer: reviewer,
+		Finish: func(skill *report.Skill) { gate.Enforce(policy, skill.Identity.Dir, failOn, skill) },
+	})
+}

@@ -1,0 +1,201 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/org/skillscan-action/internal/commit"
+	"github.com/org/skillscan-action/internal/compare"
+	"github.com/org/skillscan-action/scan"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// comparison is a repository beside its base, if it has one.
+type comparison struct {
+	*Repository
+	base *Base
+	// snapshot is nil if unreadable says why.
+	snapshot   *commit.Snapshot
+	unreadable error
+	// files is what the base's skills were read from.
+	files fs.FS
+}
+
+// chooseJudge reads policy and baseline from the version that is trusted.
+func (c *comparison) chooseJudge() (*judge, error) {
+	if c.base == nil || !c.base.Governs {
+		if err := cmp.Or(c.controls.policy.require(), c.controls.baseline.require()); err != nil {
+			return nil, err
+		}
+		return c.controls.judge(c.working, c.settings)
+	}
+	if c.unreadable != nil {
+		return nil, fmt.Errorf("policy and baseline must come from the base commit %.7s, which cannot be read: %w", c.base.Commit, c.unreadable)
+	}
+	if err := cmp.Or(c.controls.policy.require(c.snapshot), c.controls.baseline.require(c.snapshot)); err != nil {
+		return nil, err
+	}
+	j, err := c.controls.judge(c.snapshot, c.settings)
+	if err != nil {
+		return nil, fmt.Errorf("in the base commit %.7s: %w", c.base.Commit, err)
+	}
+	if _, err := c.controls.judge(c.working, c.settings); err != nil {
+		j.warn("The proposed policy or baseline would break later runs: %v", err)
+	}
+	return j, nil
+}
+
+// apply gives each skill its Change, and its findings their status.
+func (c *comparison) apply(ctx context.Context, j *judge, head *survey) *report.Changes {
+	changes := &report.Changes{Base: c.base.Commit, Fork: c.base.Fork}
+	if c.unreadable == nil {
+		changes.Controls = c.controls.changes(c.working, c.snapshot, c.base)
+		changes.Removed, c.unreadable = c.compare(ctx, j, head, head.skills)
+	}
+	if c.unreadable != nil {
+		changes.Unreadable = c.unreadable.Error()
+	}
+	return changes
+}
+
+// altered tells which skills differ from the base, and leaves them as they are.
+// It returns nil if the base cannot be read.
+func (c *comparison) altered(ctx context.Context, j *judge, head *survey) func(*report.Skill) bool {
+	copies := slices.Clone(head.skills)
+	for i := range copies {
+		copies[i].Findings = slices.Clone(copies[i].Findings)
+	}
+	if c.unreadable == nil {
+		_, c.unreadable = c.compare(ctx, j, head, copies)
+	}
+	if c.unreadable != nil {
+		j.notices = append(j.notices, report.Notice{Text: fmt.Sprintf(
+			"The commit before this push cannot be read, so skills are chosen for review as in a full scan: %v.", c.unreadable)})
+		return nil
+	}
+	altered := map[string]bool{}
+	for i := range copies {
+		altered[copies[i].Identity.Dir] = copies[i].Change.Altered()
+	}
+	return func(skill *report.Skill) bool { return altered[skill.Identity.Dir] }
+}
+
+// compare returns the skills that were removed. After an error, skills are untouched.
+func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills []report.Skill) (removed []string, err error) {
+	var baseDirs []string
+	if exists(c.snapshot, c.Path) {
+		if baseDirs, err = scan.Discover(c.snapshot, c.Path); err != nil {
+			return nil, cmp.Or(c.snapshot.Err(), err)
+		}
+	}
+	inBase := setOf(baseDirs)
+	var doubtful []string
+	var added []*report.Skill
+	for i, certain := range c.certainlyUnchanged(skills) {
+		if dir := skills[i].Identity.Dir; !inBase[dir] {
+			added = append(added, &skills[i])
+		} else if !certain {
+			doubtful = append(doubtful, dir)
+		}
+	}
+	vanished := slices.DeleteFunc(baseDirs, func(dir string) bool { return head.found[dir] })
+
+	if err := c.snapshot.Prefetch(doubtful); err != nil {
+		return nil, err
+	}
+	before, err := c.scan(ctx, c.snapshot, doubtful, j.policy, nil)
+	moved, movesErr := c.moves(ctx, vanished, added)
+	if err := cmp.Or(c.snapshot.Err(), err, movesErr); err != nil {
+		return nil, err
+	}
+	c.files = before.files
+	before.skills = append(before.skills, moved...)
+	j.settle(ctx, before.skills)
+
+	earlier, movedAway := map[string]*report.Skill{}, map[string]bool{}
+	for i := range before.skills {
+		earlier[before.skills[i].Identity.Source] = &before.skills[i]
+	}
+	for i := range skills {
+		skill := &skills[i]
+		skill.Change = c.describe(skill, earlier[skill.Identity.Source], inBase[skill.Identity.Dir])
+		movedAway[skill.Change.From] = true
+		skill.Assess()
+	}
+	return slices.DeleteFunc(vanished, func(dir string) bool { return movedAway[dir] || !includes(j.policy, dir) }), nil
+}
+
+func (c *comparison) describe(skill, earlier *report.Skill, inBase bool) *report.SkillChange {
+	switch {
+	case earlier == nil && inBase:
+		return &report.SkillChange{Kind: report.Unchanged}
+	case earlier == nil:
+		return compare.Added(skill)
+	}
+	change := compare.Skills(skill, earlier)
+	if dir := skill.Identity.Dir; earlier.Identity.Dir != dir {
+		change.Kind, change.From = report.Moved, earlier.Identity.Dir
+	} else if change.Kind == report.Changed {
+		change.Files = compare.Files(skill, earlier, func(file string) bool { return c.snapshot.SameContent(path.Join(dir, file)) })
+	}
+	return change
+}
+
+// certainlyUnchanged spares most skills a second scan: those that have no
+// finding, reach nothing outside their folder, and have it as the base does.
+func (c *comparison) certainlyUnchanged(skills []report.Skill) []bool {
+	certain := make([]bool, len(skills))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range skills {
+		group.Go(func() error {
+			skill := &skills[i]
+			reachesOut := func(file report.Component) bool {
+				return strings.HasPrefix(file.Path, "../") || !c.snapshot.IsRegular(path.Join(skill.Identity.Dir, file.Path))
+			}
+			// Diff comes first: it also teaches the snapshot what moved files hold.
+			certain[i] = len(c.snapshot.Diff(skill.Identity.Dir)) == 0 && len(skill.Findings) == 0 &&
+				!slices.ContainsFunc(skill.Components, reachesOut)
+			return nil
+		})
+	}
+	_ = group.Wait() // nothing in it fails
+	return certain
+}
+
+// moves returns the vanished skills that the base's policy scanned and that an
+// added skill equals, each with the Source of that skill.
+func (c *comparison) moves(ctx context.Context, vanished []string, added []*report.Skill) (moved []report.Skill, err error) {
+	if len(added) == 0 {
+		return nil, nil
+	}
+	// What the working tree no longer holds anywhere has not moved.
+	candidates := slices.DeleteFunc(slices.Clone(vanished), func(dir string) bool { return !c.snapshot.Holds(dir) })
+	if len(candidates) == 0 {
+		return nil, nil
+	}
+	basePolicy, _ := c.controls.readPolicy(c.snapshot, c.settings.Exclude)
+	if basePolicy == nil { // a broken policy scanned nothing
+		return nil, nil
+	}
+	before, err := c.scan(ctx, c.snapshot, candidates, basePolicy, nil)
+	byDigest := map[string][]report.Skill{}
+	for _, skill := range before.skills {
+		byDigest[skill.Identity.Digest] = append(byDigest[skill.Identity.Digest], skill)
+	}
+	for _, skill := range added {
+		if equal := byDigest[skill.Identity.Digest]; len(equal) > 0 {
+			equal[0].Identity.Source = skill.Identity.Source
+			moved, byDigest[skill.Identity.Digest] = append(moved, equal[0]), equal[1:]
+		}
+	}
+	return moved, err
+}

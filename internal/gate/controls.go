@@ -1,0 +1,195 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/org/skillscan-action/baseline"
+	"github.com/org/skillscan-action/internal/commit"
+	"github.com/org/skillscan-action/internal/policy"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// The usual names of our own files, at the top of a repository.
+const (
+	PolicyFile   = ".skillscan.yml"
+	BaselineFile = ".skillscan-baseline.json"
+	SARIFFile    = "skillscan.sarif"
+	ReportFile   = "skillscan.json"
+)
+
+const maxControlSize = 256 << 20
+
+// control is the place of the policy or the baseline.
+type control struct {
+	kind report.Control
+	// given is its path, if somebody chose one. Such a file must exist.
+	given string
+	// inRepository is its path from the top of the repository, if it lies there.
+	inRepository string
+}
+
+func (c control) String() string { return cmp.Or(c.given, c.inRepository) }
+
+// read returns the file from a version of the repository, or from disk if it
+// lies outside. A missing file gives nil.
+func (c control) read(repository fs.FS) (data []byte, err error) {
+	switch {
+	case c.inRepository != "":
+		data, err = readRegular(repository, c.inRepository)
+	case c.given != "":
+		data, err = os.ReadFile(c.given)
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c, cause(err))
+	}
+	return data, nil
+}
+
+func readRegular(fsys fs.FS, name string) ([]byte, error) {
+	info, err := fs.Stat(fsys, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a file")
+	case info.Size() > maxControlSize:
+		return nil, fmt.Errorf("larger than %d MiB", maxControlSize>>20)
+	}
+	return fs.ReadFile(fsys, name)
+}
+
+// cause leaves out the system call and the path, which the caller words itself.
+func cause(err error) error {
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		return failed.Err
+	}
+	return err
+}
+
+// controls are the two files that say how skills are judged.
+type controls struct{ policy, baseline control }
+
+// controlsIn places the files. With no repository root, only those that were named count.
+func (s Settings) controlsIn(root string) (controls, error) {
+	place := func(kind report.Control, given, usual string) control {
+		c := control{kind: kind, given: given}
+		if root != "" {
+			c.inRepository, _ = Within(root, cmp.Or(given, filepath.Join(root, usual)))
+		}
+		return c
+	}
+	c := controls{place(report.ControlPolicy, s.Config, PolicyFile), place(report.ControlBaseline, s.Baseline, BaselineFile)}
+	taken := []string{s.Config, s.Baseline}
+	if root != "" {
+		taken = append(taken, filepath.Join(root, PolicyFile), filepath.Join(root, BaselineFile))
+	}
+	for _, output := range s.Reports {
+		if slices.ContainsFunc(taken, func(name string) bool { return name != "" && absolute(name) == absolute(output) }) {
+			return c, fmt.Errorf("%s cannot take a report: it is the policy, the baseline or another report", output)
+		}
+		taken = append(taken, output)
+	}
+	return c, nil
+}
+
+// require fails if a file that was named is in none of these versions of the repository.
+func (c control) require(versions ...fs.FS) error {
+	if c.given == "" {
+		return nil
+	}
+	_, err := os.Stat(c.given)
+	if errors.Is(err, fs.ErrNotExist) && !slices.ContainsFunc(versions, func(v fs.FS) bool { return exists(v, c.inRepository) }) {
+		return fmt.Errorf("the %s file %s does not exist", c.kind, c.given)
+	}
+	return nil
+}
+
+func exists(fsys fs.FS, name string) bool {
+	_, err := fs.Lstat(fsys, name)
+	return err == nil
+}
+
+func (c controls) readPolicy(repository fs.FS, excludes []string) (*policy.Policy, error) {
+	data, err := c.policy.read(repository)
+	if err != nil {
+		return nil, err
+	}
+	p, err := policy.Parse(c.policy.String(), data)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.AddExcludes(excludes)
+}
+
+// judge reads both files from a version of the repository.
+func (c controls) judge(repository fs.FS, settings Settings) (*judge, error) {
+	p, err := c.readPolicy(repository, settings.Exclude)
+	if err != nil {
+		return nil, err
+	}
+	data, err := c.baseline.read(repository)
+	if err != nil {
+		return nil, err
+	}
+	accepted, err := baseline.Parse(c.baseline.String(), data)
+	return &judge{Settings: settings, policy: p, accepted: accepted}, err
+}
+
+// standalone is the judge of something that is not a repository of the user's own.
+func (s Settings) standalone() (*judge, error) {
+	c, err := s.controlsIn("")
+	if err := cmp.Or(err, c.policy.require(), c.baseline.require()); err != nil {
+		return nil, err
+	}
+	return c.judge(nil, s)
+}
+
+// Policy reads the policy that Config names, or gives the defaults.
+func (s Settings) Policy() (*policy.Policy, error) {
+	j, err := s.standalone()
+	if err != nil {
+		return nil, err
+	}
+	return j.policy, nil
+}
+
+// changes lists what the working tree did to the files that decide how changes are judged.
+func (c controls) changes(working fs.FS, snapshot *commit.Snapshot, base *Base) (list []report.ControlChange) {
+	add := func(name string, kind report.Control, proposed bool) {
+		change := report.ControlChange{Path: name, Control: kind, Kind: report.Changed, Proposed: proposed}
+		switch before, now := exists(snapshot, name), exists(working, name); {
+		case !before && !now:
+			return
+		case !before:
+			change.Kind = report.Added
+		case !now:
+			change.Kind = report.Removed
+		}
+		list = append(list, change)
+	}
+	for _, file := range []control{c.policy, c.baseline} {
+		if file.inRepository != "" && !snapshot.SameContent(file.inRepository) {
+			add(file.inRepository, file.kind, base.Governs)
+		}
+	}
+	for _, place := range []string{".github/workflows", ".github/actions", ".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab-ci.yml"} {
+		// A sparse checkout lacks whole folders that the change did not remove.
+		if top, _, nested := strings.Cut(place, "/"); nested && !exists(working, top) {
+			continue
+		}
+		for _, name := range snapshot.Diff(place) {
+			add(name, report.ControlWorkflow, base.RunsItsWorkflows)
+		}
+	}
+	return list
+}

@@ -1,0 +1,129 @@
+// Package gate is the one pipeline from files to a decision: policy, scan,
+// baseline, comparison with a base, review. The Action and every command use it.
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/org/skillscan-action/baseline"
+	"github.com/org/skillscan-action/internal/osv"
+	"github.com/org/skillscan-action/internal/policy"
+	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/scan"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// The exit codes of both programs.
+const (
+	ExitPass  = 0
+	ExitFail  = 1
+	ExitError = 2
+)
+
+// Settings are the choices of whoever starts a run. Paths are the operating system's.
+type Settings struct {
+	// Config and Baseline name the policy and baseline files, if not the usual ones.
+	Config, Baseline string
+	// Exclude adds to the policy's excludes, and FailOn overrides its threshold.
+	Exclude []string
+	FailOn  report.FailOn
+	// Reports are the files that the caller is going to write.
+	Reports []string
+	// OSV and Reviewer send things out, and are nil unless asked for.
+	OSV      *osv.Client
+	Reviewer *review.Reviewer
+	Progress func(done, total int)
+}
+
+// ParseFailOn checks a threshold. Empty leaves it to the policy.
+func ParseFailOn(text string) (report.FailOn, error) {
+	switch failOn := report.FailOn(text); failOn {
+	case "", report.FailOnBlock, report.FailOnCaution, report.FailOnNever:
+		return failOn, nil
+	}
+	return "", fmt.Errorf("fail-on is %q: use block, caution or never", text)
+}
+
+// Result is a finished run.
+type Result struct {
+	*report.Report
+	// Rules are all that could have reported.
+	Rules func() []report.Rule
+	// Unmet says that a required review failed. The report is whole, and is still to be written.
+	Unmet error
+}
+
+// ExitCode is ExitFail if a skill fails the gate and its threshold is not "never".
+func (r *Result) ExitCode() int {
+	for i := range r.Skills {
+		if r.Skills[i].Gate == report.Fail && r.Skills[i].Metadata.FailOn != report.FailOnNever {
+			return ExitFail
+		}
+	}
+	return ExitPass
+}
+
+// Rules describes every rule there is under a policy.
+func Rules(p *policy.Policy) []report.Rule {
+	return slices.Concat(scan.Rules(), osv.Rules(), p.Rules(), review.Rules())
+}
+
+// judge is the settings together with the policy and baseline that are in force.
+type judge struct {
+	Settings
+	policy   *policy.Policy
+	accepted *baseline.File
+	notices  []report.Notice
+}
+
+func (j *judge) warn(format string, args ...any) {
+	j.notices = append(j.notices, report.Notice{Warning: true, Text: fmt.Sprintf(format, args...)})
+}
+
+// Enforce holds a scanned skill to the policy for a folder. failOn, if set, overrides the policy's.
+func Enforce(p *policy.Policy, dir string, failOn report.FailOn, skill *report.Skill) {
+	scanned := skill.Identity.Dir
+	skill.Identity.Dir = dir
+	p.Enforce(skill)
+	skill.Identity.Dir = scanned
+	if failOn = cmp.Or(failOn, p.FailOn(dir)); failOn != report.FailOnBlock {
+		skill.Metadata.FailOn = failOn
+	}
+	skill.Assess()
+}
+
+// settle adds known vulnerabilities, takes away what the baseline accepts, and assesses.
+func (j *judge) settle(ctx context.Context, skills []report.Skill) (notices []report.Notice) {
+	if j.OSV != nil {
+		notices = j.OSV.Check(ctx, skills)
+	}
+	notices = append(notices, j.accepted.Apply(skills, time.Now())...)
+	for i := range skills {
+		skills[i].Assess()
+	}
+	return notices
+}
+
+// limitFindings comes after every comparison, so that the limit hides no new finding.
+func (j *judge) limitFindings(skill *report.Skill, dir string) {
+	if profile, _ := j.policy.Profile(dir); profile != nil { // the scan has reported any error
+		profile.Cap(skill)
+	}
+}
+
+func (j *judge) reviewing() bool { return j.Reviewer != nil && j.Reviewer.Active() }
+
+// conclude gathers the report and has it reviewed.
+func (j *judge) conclude(ctx context.Context, skills []report.Skill, changes *report.Changes, input review.Input) (*Result, error) {
+	result := &Result{Report: report.New(skills), Rules: func() []report.Rule { return Rules(j.policy) }}
+	result.Notices, result.Changes = j.notices, changes
+	if j.Reviewer != nil {
+		input.Profile, input.Baseline = j.policy.Profile, j.accepted
+		result.Unmet = j.Reviewer.Run(ctx, result.Report, input)
+	}
+	return result, context.Cause(ctx)
+}

@@ -1,0 +1,213 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/org/skillscan-action/baseline"
+	"github.com/org/skillscan-action/internal/commit"
+	"github.com/org/skillscan-action/internal/policy"
+	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/internal/safefile"
+	"github.com/org/skillscan-action/scan"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// Repository is a working tree of the user's own, whose policy and baseline are trusted.
+type Repository struct {
+	io.Closer
+	// Path is the folder that is searched for skills, from the top of the repository.
+	Path string
+
+	root     string
+	working  fs.FS
+	settings Settings
+	controls controls
+	own      ownFiles
+}
+
+// Base is a commit to compare the working tree with.
+type Base struct {
+	Store commit.Store
+	// Commit is the base, and Head the commit that is checked out.
+	Commit, Head string
+	// Governs says that policy and baseline come from the base, so that the change cannot excuse itself.
+	Governs bool
+	// RunsItsWorkflows says that changes to workflows had no effect on this run.
+	RunsItsWorkflows bool
+	Fork             bool
+	// OnlyForReview says that the comparison chooses the skills to review, and no more.
+	OnlyForReview bool
+}
+
+// Open prepares to judge the skills at or under a folder of the repository at
+// root. Nothing outside root is read, and results are relative to it.
+func Open(root, folder string, settings Settings) (*Repository, error) {
+	inside, ok := Within(root, folder)
+	if !ok {
+		return nil, fmt.Errorf("path %s is outside the repository, %s", folder, absolute(root))
+	}
+	c, err := settings.controlsIn(root)
+	if err != nil {
+		return nil, err
+	}
+	working, closer, err := scan.OpenRoot(root)
+	if err != nil {
+		return nil, fmt.Errorf("path %s: %w", root, cause(err))
+	}
+	info, err := fs.Stat(working, inside)
+	if err == nil && !info.IsDir() {
+		err = errors.New("not a folder")
+	}
+	if err != nil {
+		closer.Close()
+		return nil, fmt.Errorf("path %s: %w", folder, cause(err))
+	}
+	return &Repository{closer, inside, root, working, settings, c, ownFilesIn(root, c, settings.Reports)}, nil
+}
+
+// Check gates the repository. With a base, which may be nil, only what is new counts.
+func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
+	c := &comparison{Repository: r, base: base}
+	if base != nil {
+		c.snapshot, c.unreadable = commit.Open(ctx, base.Store, base.Commit, base.Head, r.working)
+	}
+	j, err := c.chooseJudge()
+	if err != nil {
+		return nil, err
+	}
+	head, err := r.survey(ctx, j)
+	if err != nil {
+		return nil, err
+	}
+	j.notices = append(j.notices, j.accepted.Orphans(head.gone)...)
+
+	input := review.Input{Root: func(*report.Skill) fs.FS { return head.files }}
+	var changes *report.Changes
+	switch {
+	case base == nil:
+	case base.OnlyForReview:
+		input.Pushed = c.altered(ctx, j, head)
+	default:
+		changes = c.apply(ctx, j, head)
+		input.Base = c.files
+	}
+	for i := range head.skills {
+		j.limitFindings(&head.skills[i], head.skills[i].Identity.Dir)
+	}
+	return j.conclude(ctx, head.skills, changes, input)
+}
+
+// survey is the working tree's skills.
+type survey struct {
+	version
+	// found holds every skill's folder, the excluded ones too.
+	found map[string]bool
+	// gone reports whether a skill would have been scanned, were it still there.
+	gone func(dir string) bool
+}
+
+// version is the skills of one version of the repository, and the files that they were read from.
+type version struct {
+	skills []report.Skill
+	files  fs.FS
+}
+
+func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
+	dirs, err := scan.Discover(r.working, r.Path)
+	if err != nil {
+		return nil, err
+	}
+	s := &survey{found: setOf(dirs)}
+	s.gone = func(dir string) bool { return !s.found[dir] && under(r.Path, dir) && includes(j.policy, dir) }
+	if s.version, err = r.scan(ctx, r.working, dirs, j.policy, j.Progress); err != nil {
+		return nil, err
+	}
+	j.notices = append(j.notices, j.settle(ctx, s.skills)...)
+	switch {
+	case len(dirs) == 0:
+		j.warn("No skills found: no folder at or under %q holds a SKILL.md. Check the path, and that the repository is checked out.", r.Path)
+	case len(s.skills) == 0:
+		j.warn("No skills were scanned: every skill at or under %q is excluded.", r.Path)
+	}
+	return s, nil
+}
+
+func includes(p *policy.Policy, dir string) bool {
+	profile, _ := p.Profile(dir)
+	return profile != nil
+}
+
+// scan holds some skills of a version of the repository to a policy.
+func (r *Repository) scan(ctx context.Context, fsys fs.FS, dirs []string, p *policy.Policy, progress func(done, total int)) (version, error) {
+	v, err := r.own.scanAround(ctx, fsys, dirs, scan.Options{Profile: p.Profile, Progress: progress})
+	for i := range v.skills {
+		Enforce(p, v.skills[i].Identity.Dir, r.settings.FailOn, &v.skills[i])
+	}
+	return v, err
+}
+
+// BaselineChange is what Accept did to the baseline file.
+type BaselineChange struct {
+	File             string
+	Accepted, Pruned []baseline.Entry
+	// Notices are the warnings of the scan.
+	Notices []report.Notice
+}
+
+// Accept adds the requested findings to the baseline, and prunes its dead
+// entries. Without a request it only prunes.
+func (r *Repository) Accept(ctx context.Context, request *baseline.Request) (*BaselineChange, error) {
+	j, head, err := r.surveyAlone(ctx)
+	if err != nil {
+		return nil, err
+	}
+	change := &BaselineChange{
+		File:    cmp.Or(r.settings.Baseline, filepath.Join(r.root, BaselineFile)),
+		Notices: slices.DeleteFunc(j.notices, func(n report.Notice) bool { return !n.Warning }),
+	}
+	if request != nil {
+		if change.Accepted, err = j.accepted.Accept(head.skills, *request, time.Now()); err != nil {
+			return nil, err
+		}
+	} else if len(j.accepted.Entries) == 0 {
+		return nil, errors.New("there is no baseline entry to prune; to accept findings, give --reason")
+	}
+	change.Pruned = j.accepted.Prune(head.skills, head.gone)
+	return change, safefile.Write(change.File, func(w io.Writer) error {
+		_, err := w.Write(j.accepted.Marshal())
+		return err
+	})
+}
+
+// DraftPolicy returns a policy that allows each skill what it does today.
+func (r *Repository) DraftPolicy(ctx context.Context) ([]byte, error) {
+	_, head, err := r.surveyAlone(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(head.skills) == 0 {
+		return nil, fmt.Errorf("there is no skill at or under %q to draft a policy for", r.Path)
+	}
+	return policy.Draft(head.skills), nil
+}
+
+// surveyAlone needs no base, and no baseline file yet.
+func (r *Repository) surveyAlone(ctx context.Context) (*judge, *survey, error) {
+	if err := r.controls.policy.require(); err != nil {
+		return nil, nil, err
+	}
+	j, err := r.controls.judge(r.working, r.settings)
+	if err != nil {
+		return nil, nil, err
+	}
+	head, err := r.survey(ctx, j)
+	return j, head, err
+}

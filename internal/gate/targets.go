@@ -1,0 +1,161 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/org/skillscan-action/internal/remote"
+	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/scan"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// StandardInput is the target that stands for a prompt or an archive on standard input.
+const StandardInput = "-"
+
+const maxStandardInput = 100 << 20
+
+// Targets are things of other people's: folders, files, archives, URLs and StandardInput.
+type Targets struct {
+	Names   []string
+	Input   io.Reader
+	Network remote.Network
+}
+
+// scanned is one target's result.
+type scanned struct {
+	skills []report.Skill
+	// place is the target's own folder, as the policy's globs see it.
+	place string
+	// root opens what was scanned, for a review.
+	root func() fs.FS
+}
+
+// Vet judges each target on its own. It trusts nothing in them: policy and
+// baseline come only from the settings.
+func Vet(ctx context.Context, targets Targets, settings Settings) (*Result, error) {
+	j, err := settings.standalone()
+	if err != nil {
+		return nil, err
+	}
+	results, err := j.scanAll(ctx, targets)
+	if err != nil {
+		return nil, err
+	}
+	var skills []report.Skill
+	var dirs []string
+	roots := map[string]func() fs.FS{}
+	for _, result := range results {
+		for _, skill := range result.skills {
+			dir := path.Join(result.place, skill.Identity.Dir)
+			Enforce(j.policy, dir, j.FailOn, &skill)
+			skills, dirs, roots[skill.Identity.Source] = append(skills, skill), append(dirs, dir), result.root
+		}
+	}
+	j.notices = j.settle(ctx, skills)
+	for i := range skills {
+		j.limitFindings(&skills[i], dirs[i])
+	}
+	if len(targets.Names) == 0 {
+		j.warn("No skills found.")
+	} else if len(skills) == 0 {
+		j.warn("No skills were scanned: every skill is excluded.")
+	}
+	return j.conclude(ctx, skills, nil, review.Input{Root: func(s *report.Skill) fs.FS { return roots[s.Identity.Source]() }})
+}
+
+func (j *judge) scanAll(ctx context.Context, targets Targets) ([]scanned, error) {
+	// A mistyped name is found before any work is done.
+	for _, name := range targets.Names {
+		if name != StandardInput && !remote.IsURL(name) {
+			if _, err := os.Stat(name); err != nil {
+				return nil, fmt.Errorf("%s: %w", name, cause(err))
+			}
+		}
+	}
+	fetcher := sync.OnceValue(func() *remote.Fetcher { return remote.New(targets.Network) })
+	input := sync.OnceValues(func() (fs.FS, error) { return loadInput(targets.Input) })
+	results := make([]scanned, len(targets.Names))
+	var mu sync.Mutex
+	finished := 0
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, name := range targets.Names {
+		group.Go(func() (err error) {
+			result := &results[i]
+			options := scan.Options{Profile: func(dir string) (*scan.Profile, error) { return j.policy.Profile(path.Join(result.place, dir)) }}
+			if len(results) == 1 {
+				options.Progress = j.Progress
+			}
+			var root fs.FS
+			switch {
+			case name == StandardInput:
+				options.Prefix = "stdin"
+				if root, err = input(); err == nil {
+					result.skills, err = scan.Root(ctx, root, options)
+				}
+			case remote.IsURL(name):
+				result.skills, root, err = fetcher().Scan(ctx, name, options)
+			default:
+				if j.Config != "" {
+					result.place, _ = Within(filepath.Dir(j.Config), name)
+				}
+				result.skills, err = scan.Target(ctx, name, options)
+				result.root = sync.OnceValue(func() fs.FS { return reopen(name) })
+			}
+			if root != nil && j.reviewing() {
+				result.root = func() fs.FS { return root }
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			if finished++; len(results) > 1 && j.Progress != nil {
+				j.Progress(finished, len(results))
+			}
+			return err
+		})
+	}
+	return results, group.Wait()
+}
+
+func loadInput(input io.Reader) (fs.FS, error) {
+	data, err := io.ReadAll(io.LimitReader(input, maxStandardInput+1))
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("standard input: %w", err)
+	case len(data) == 0:
+		return nil, errors.New("standard input is empty")
+	case len(data) > maxStandardInput:
+		return nil, fmt.Errorf("standard input is larger than %d MiB", maxStandardInput>>20)
+	}
+	return scan.Load("SKILL.md", data)
+}
+
+// reopen gives a local target's files to the review. A folder stays open until the process ends.
+func reopen(name string) fs.FS {
+	root, _, err := scan.OpenRoot(name)
+	if err != nil {
+		var data []byte
+		if data, err = os.ReadFile(name); err == nil {
+			root, err = scan.Load(filepath.Base(name), data)
+		}
+	}
+	if err != nil {
+		return unopened{err}
+	}
+	return root
+}
+
+// unopened fails a review with the reason why its files are not there.
+type unopened struct{ err error }
+
+func (u unopened) Open(string) (fs.File, error) { return nil, u.err }

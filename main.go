@@ -1,0 +1,18 @@
+// Skillscan-action is the GitHub Action. Outside a runner it gates the current
+// folder with the defaults.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/org/skillscan-action/internal/action"
+	"github.com/org/skillscan-action/internal/process"
+	"github.com/org/skillscan-action/internal/runner"
+)
+
+func main() {
+	process.Main(func(ctx context.Context) int {
+		return action.Run(ctx, &runner.Runner{Getenv: os.Getenv, Log: os.Stdout})
+	})
+}
