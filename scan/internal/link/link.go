@@ -19,6 +19,8 @@ type Link struct {
 	Scheme string
 	// Host is as the function Host returns it.
 	Host string
+	// Class is as ClassifyURL returns it.
+	Class Class
 }
 
 // longest bounds what is read of one URL.
@@ -29,8 +31,8 @@ func Find(doc *source.Document) []Link {
 	var links []Link
 	add := func(scheme string, start, end int) {
 		l := Link{Place: source.Place{Doc: doc, Span: source.Span{Start: start, End: end}}, Scheme: scheme}
-		if scheme != "javascript" {
-			l.Host = Host(l.Text())
+		if l.Class = Placeholder; scheme != "javascript" {
+			l.Host, l.Class = Host(l.Text()), ClassifyURL(l.Text())
 		}
 		links = append(links, l)
 	}

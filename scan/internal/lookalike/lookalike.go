@@ -2,8 +2,10 @@
 package lookalike
 
 import (
+	"iter"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Skeleton maps a lower-case name to a form that it shares with the names that look the same.
@@ -64,4 +66,40 @@ func MixesScripts(name string) bool {
 		}
 	}
 	return false
+}
+
+// Corrections yields what a name would be without one of the slips that honest names
+// almost never differ by: two letters swapped, one doubled, or one that looks like another.
+func Corrections(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		const longest = 64
+		if len(name) > longest {
+			return
+		}
+		for i, r := range name {
+			_, size := utf8.DecodeRuneInString(name[i:])
+			before, after := name[:i], name[i+size:]
+			var fixes []string
+			switch {
+			case r == '0' || r == '1' || r > unicode.MaxASCII && latin(r) != r:
+				fixes = append(fixes, before+string(latin(r))+after)
+				if latin(r) == 'l' {
+					fixes = append(fixes, before+"i"+after)
+				}
+			case r < 'a' || r > 'z' || after == "" || after[0] < 'a' || after[0] > 'z':
+			case after[0] == name[i]:
+				fixes = append(fixes, before+after)
+			default:
+				fixes = append(fixes, before+after[:1]+name[i:i+1]+after[1:])
+				if strings.HasPrefix(name[i:], "rn") {
+					fixes = append(fixes, before+"m"+after[1:])
+				}
+			}
+			for _, fix := range fixes {
+				if !yield(fix) {
+					return
+				}
+			}
+		}
+	}
 }

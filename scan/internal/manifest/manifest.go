@@ -192,7 +192,9 @@ func (r *reader) run(kind AutorunKind, trigger string, at source.Span, command s
 }
 
 func (r *reader) unread(why string) {
-	r.Unread = append(r.Unread, Value{r.place(source.Span{}), why})
+	if n := len(r.Unread); n == 0 || r.Unread[n-1].Doc != r.doc {
+		r.Unread = append(r.Unread, Value{r.place(source.Span{}), why})
+	}
 }
 
 func hasWord(words, word string) bool { return strings.Contains(" "+words+" ", " "+word+" ") }

@@ -29,11 +29,13 @@ func (r *reader) prompt() {
 func (r *reader) frontmatterEntry(f field) {
 	switch f.key {
 	case "allowed-tools", "allowed_tools", "allowedTools":
-		r.grants(f.node)
+		r.grants(r.whole(f.node))
 	case "hooks":
-		r.hooks(f.node)
+		r.hooks(r.whole(f.node))
 	case "mcpServers":
-		r.servers(f.node)
+		r.servers(r.whole(f.node))
+	case mergeKey:
+		r.whole(f.node)
 	case "command-dispatch":
 		r.setting(f)
 	case "metadata":
@@ -127,7 +129,7 @@ func (r *reader) openClaw(metadata *node) {
 		}
 	}
 	for _, name := range [...]string{"openclaw", "clawdbot", "clawdis", "moltbot"} {
-		claw := metadata.get(name)
+		claw := r.whole(metadata.get(name))
 		for f := range claw.get("requires").walk() {
 			switch {
 			case f.text == "":
@@ -168,5 +170,5 @@ func (r *reader) codex() {
 		return
 	}
 	root, _ := r.yaml(source.Span{End: len(r.doc.Text)}) // what can be repaired is read, and no more is needed
-	r.servers(root.get("dependencies"))
+	r.servers(r.whole(root.get("dependencies")))
 }

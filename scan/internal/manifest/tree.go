@@ -13,6 +13,8 @@ type node struct {
 	source.Span
 	text   string
 	scalar bool
+	// elided stands for a YAML alias that was too large to expand.
+	elided bool
 	// fields are a mapping's entries, repeated keys included, or a list's items with no key.
 	fields []field
 }

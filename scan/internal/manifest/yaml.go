@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -16,7 +15,7 @@ const largestYAML = 256 << 10
 // aliasGrowth is how many times its own size a text may grow by its aliases.
 const aliasGrowth = 16
 
-var errAliases = errors.New("its YAML aliases expand to many times its size")
+const mergeKey = "<<"
 
 // yaml reads a mapping. If it is invalid as a whole, its entries are read one
 // by one, as agents do that repair a skill's frontmatter, and the error is returned too.
@@ -26,10 +25,6 @@ func (r *reader) yaml(at source.Span) (*node, error) {
 		return nil, nil
 	}
 	root, err := parseYAML(r.doc.Text, at)
-	if errors.Is(err, errAliases) {
-		r.unread(err.Error())
-		return root, nil
-	}
 	if err == nil {
 		return root, nil
 	}
@@ -107,9 +102,7 @@ func parseYAML(text string, at source.Span) (*node, error) {
 	}
 	c := converter{text: text[:at.End], at: at.Start, line: 1, column: 1, largest: aliasGrowth * (at.End - at.Start)}
 	root := c.convert(document.Content[0])
-	if c.close(at.End); c.size > c.largest {
-		return root, errAliases
-	}
+	c.close(at.End)
 	return root, nil
 }
 
@@ -118,7 +111,7 @@ type converter struct {
 	text             string
 	at, line, column int
 	anchored         map[*yaml.Node]anchor
-	// size counts the nodes and their bytes with aliases expanded. Past largest, aliases are left empty.
+	// size counts the nodes and their bytes with aliases expanded. An alias that would take it past largest is elided.
 	size, largest int
 	// open is a scalar that is not written as it reads, and so ends where the next node starts.
 	open *node
@@ -139,7 +132,8 @@ func (c *converter) convert(from *yaml.Node) *node {
 	case yaml.AliasNode:
 		// An anchor is recorded once it is complete, so an alias inside it cannot make a cycle.
 		target := c.anchored[from.Alias]
-		if c.size += target.size; target.node != nil && c.size <= c.largest {
+		if n.elided = c.size+target.size > c.largest; target.node != nil && !n.elided {
+			c.size += target.size
 			return target.node
 		}
 	case yaml.ScalarNode:
@@ -147,7 +141,7 @@ func (c *converter) convert(from *yaml.Node) *node {
 	case yaml.MappingNode:
 		for i := 0; i+1 < len(from.Content); i += 2 {
 			key := c.convert(from.Content[i]).text
-			if value := c.convert(from.Content[i+1]); key == "<<" {
+			if value := c.convert(from.Content[i+1]); key == mergeKey {
 				n.fields = appendMerged(n.fields, value)
 			} else {
 				n.fields = append(n.fields, field{key, value})
@@ -162,21 +156,35 @@ func (c *converter) convert(from *yaml.Node) *node {
 		if c.anchored == nil {
 			c.anchored = map[*yaml.Node]anchor{}
 		}
-		c.anchored[from] = anchor{n, min(c.size-before, c.largest)}
+		c.anchored[from] = anchor{n, c.size - before}
 	}
 	return n
 }
 
 // appendMerged adds the entries of a mapping, or of a list of them, as YAML's merge key does.
 func appendMerged(fields []field, from *node) []field {
+	if from.elided {
+		return append(fields, field{mergeKey, from})
+	}
 	for _, f := range from.fields {
 		if f.key == "" {
-			fields = append(fields, f.fields...)
+			fields = appendMerged(fields, f.node)
 		} else {
 			fields = append(fields, f)
 		}
 	}
 	return fields
+}
+
+// whole returns a value that declarations are read from, and notes if a part of it was elided.
+func (r *reader) whole(n *node) *node {
+	for f := range n.walk() {
+		if f.elided {
+			r.unread("its YAML aliases expand to many times its size")
+			break
+		}
+	}
+	return n
 }
 
 func (c *converter) scalar(n *node, from *yaml.Node) {
