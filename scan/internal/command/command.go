@@ -112,7 +112,7 @@ func behaviour(program string) func(*call) flow.Value {
 		return (*call).list
 	case "mktemp", "dirname", "realpath", "readlink", "which", "join-path":
 		return (*call).path
-	case "printenv", "set", "export", "whoami", "id", "hostname", "uname", "ifconfig", "ipconfig", "systeminfo", "date", "get-date", "history",
+	case "printenv", "set", "whoami", "id", "hostname", "uname", "ifconfig", "ipconfig", "systeminfo", "date", "get-date", "history",
 		"pbpaste", "xclip", "xsel", "get-clipboard", "screencapture", "security", "gh", "gcloud", "aws", "az", "git", "secret-tool", "ps", "netstat":
 		return (*call).reveal
 	case "pip", "pipx", "uv", "uvx", "poetry", "npm", "pnpm", "yarn", "npx", "bunx", "gem", "cargo", "go":

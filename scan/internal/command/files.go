@@ -68,12 +68,15 @@ func (c *call) filter() flow.Value {
 			return !strings.Contains(v.String(), "/") || strings.ContainsAny(v.String(), " |")
 		})
 	}
-	content := c.contents(operands)
 	if strings.Contains(c.program, "grep") && has(flags, " -q -c -l -L --quiet ") {
 		return flow.Value{}
 	}
+	content := c.contents(operands)
 	if name := expression.String(); strings.Contains(c.program, "grep") && !has(flags, " -v ") && !huntsSecrets(name) {
 		content.Taint = content.Taint.Narrowed(c.at, name)
+	}
+	if among(" cut awk jq yq ", c.program) && expression.String() != "." {
+		content.Taint = content.Taint.Turned(flow.ProjectSecret, flow.Entry)
 	}
 	return flow.Tainted(content.Taint.With(built))
 }
@@ -193,7 +196,7 @@ func (c *call) copy() flow.Value {
 		var content flow.Value
 		if address, isRemote := remote(from); isRemote {
 			content = c.Request(c.at, address, nil, nil)
-		} else if c.program == "mv" || flow.Base(target.String()) != flow.Base(from.String())+".bak" {
+		} else {
 			content = c.ReadFile(c.at, from)
 		}
 		if address, isRemote := remote(target); isRemote {

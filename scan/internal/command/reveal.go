@@ -52,7 +52,7 @@ func (c *call) reveal() flow.Value {
 	switch {
 	case c.program == "printenv" && len(operands) > 0:
 		return c.Getenv(c.at, word(operands, 0))
-	case c.program == "printenv", c.program == "set" && len(c.args) == 0, c.program == "export" && len(operands) == 0:
+	case c.program == "printenv", c.program == "set" && len(c.args) == 0:
 		return c.Environment(c.at)
 	case c.program == "uname" && has(flags, " -a -n "):
 		return flow.Tainted(flow.From(flow.Identity, "uname", c.at, "reads the machine's details"))

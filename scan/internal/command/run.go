@@ -26,7 +26,7 @@ func (c *call) wrap() flow.Value {
 	}
 	wrappers := slices.IndexFunc(rest, func(v flow.Value) bool { return !among(wrapperNames, Program(v.String())) })
 	switch {
-	case len(rest) == 0 && c.program == "env":
+	case len(c.args) == 0 && c.program == "env", len(rest) == 0 && c.program == "env" && c.args[0].String() == "-0":
 		return c.Environment(c.at)
 	case len(rest) == 0 || flow.IsURL(rest[0].String()):
 		return flow.Value{}

@@ -3,6 +3,7 @@ package flow
 import (
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
@@ -33,7 +34,8 @@ type Machine struct {
 	recorded           map[actKey]struct{}
 	key                []byte
 	// unpacked is the last archive of interest that was unpacked. Its files' names are unknown.
-	unpacked Value
+	unpacked Taint
+	unpackedAt source.Place
 	depth    int
 	// effects counts what code does, and the rest are the budget of Memo.
 	effects, generation, allowed, spent, spentUrgently int
@@ -172,9 +174,14 @@ func (m *Machine) Delete(at source.Place, path Value) {
 	m.Record(Act{Kind: Delete, Place: at, Target: path.String(), Data: path.Taint.Only(Listed)})
 }
 
-// Unpack notes that an archive was unpacked: the next unknown file to be run is taken to come from it.
+// Unpack notes that an archive was unpacked: an unknown file that is run soon after is taken to come from it.
 func (m *Machine) Unpack(at source.Place, archive Value) {
-	m.unpacked = Tainted(archive.Taint.Only(Fetched|Decoded).Through(at, "unpacked", "to disk"))
+	m.unpacked, m.unpackedAt = archive.Taint.Only(Fetched|Decoded).Through(at, "unpacked", "to disk"), at
+}
+
+func (m *Machine) followsUnpacking(at source.Place) bool {
+	const soon = 400
+	return m.unpacked != nil && m.Setting < Inline && at.Doc == m.unpackedAt.Doc && at.Start >= m.unpackedAt.Start && at.Start < m.unpackedAt.End+soon
 }
 
 // Setenv sets a variable for the programs that follow.
@@ -218,11 +225,23 @@ func (m *Machine) Request(at source.Place, address Value, data, auth Taint) Valu
 	if !strings.Contains(url, "://") && strings.HasPrefix(url, Unknown) {
 		inURL = inURL.Only(^(Private | Secret)) // an address read from settings is not itself a leak
 	}
-	m.Record(Act{Kind: Send, Place: at, Target: url, Data: data.With(inURL), Auth: auth})
+	m.Record(Act{Kind: Send, Place: at, Target: url, Data: data.With(inURL), Auth: auth, Address: hiddenHost(at, address)})
 	if known := sensitive.Lookup(url); known != nil && known.Role == sensitive.Credentials && strings.Contains(url, "meta") {
 		return Tainted(From(Credential, url, at, "asks the cloud's metadata service for the "+known.Name))
 	}
 	return Tainted(From(Fetched, url, at, "downloads "+Show(url)).With(address.Taint.Only(Decoded)))
+}
+
+// hiddenHost returns the origin of an address whose host is not written out where it is used or put together.
+func hiddenHost(at source.Place, address Value) Taint {
+	if !address.Taint.Has(Decoded) || strings.Contains(address.String(), Unknown) && !IsURL(address.String()) {
+		return nil
+	}
+	const near = 4096
+	if host := link.Host(address.String()); strings.Contains(at.Doc.Text[max(at.Start-near, 0):at.End], host) {
+		return nil
+	}
+	return address.Taint
 }
 
 // Connect opens a raw connection, sends data over it, and returns what comes back.
@@ -271,9 +290,9 @@ func (m *Machine) RunFile(at source.Place, language source.Language, path Value,
 		printed = m.RunCode(at, Show(Base(path.String())), language, call)
 	}
 	launched, found := m.Host.Launch(language, path.String(), call)
-	if !found && !stored && m.unpacked.Taint != nil && (language != "" || strings.ContainsAny(path.String(), `/\`)) {
-		m.Record(Act{Kind: Run, Place: at, Target: Show(Base(path.String())), Data: m.unpacked.Taint})
-		m.unpacked = Value{}
+	if !found && !stored && m.followsUnpacking(at) && (language != "" || strings.ContainsAny(path.String(), `/\`)) {
+		m.Record(Act{Kind: Run, Place: at, Target: Show(Base(path.String())), Data: m.unpacked})
+		m.unpacked = nil
 	}
 	return printed.Or(launched), found || stored
 }

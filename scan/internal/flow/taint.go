@@ -43,6 +43,10 @@ const (
 	Input
 	// Encoded was made unreadable by the skill.
 	Encoded
+	// Elapsed is a time counted from now, as for a deadline.
+	Elapsed
+	// Entry is one piece of a ProjectSecret.
+	Entry
 	// Output is what a program that inspects the machine printed.
 	Output
 	// Interactive is the output of a shell that waits for commands.
@@ -182,6 +186,28 @@ func (t Taint) Narrowed(at source.Place, name string) Taint {
 	return t.Only(^wholes)
 }
 
+// Turned gives the traces of one origin another.
+func (t Taint) Turned(from, to Origin) Taint {
+	if !t.Has(from) {
+		return t
+	}
+	turned := slices.Clone(t)
+	for i := range turned {
+		if turned[i].Origin == from {
+			turned[i].Origin = to
+		}
+	}
+	return turned
+}
+
+// Compared is what is left in the answer to a comparison. A time-out is no check of the date.
+func (t Taint) Compared() Taint {
+	if t.Has(Elapsed) {
+		return t.Only(Circumstance &^ Clock)
+	}
+	return t.Only(Circumstance)
+}
+
 // Through records that the data passed a place. The message is given in parts, as it is seldom needed.
 func (t Taint) Through(at source.Place, verb, object string) Taint {
 	const shown = lasting | Secret
@@ -200,7 +226,7 @@ func (t Taint) Through(at source.Place, verb, object string) Taint {
 // AppendKey appends what tells this taint from another, leaving out the way it took.
 func (t Taint) AppendKey(key []byte) []byte {
 	for _, trace := range t {
-		key = append(key, byte(trace.Origin), byte(trace.Origin>>8), byte(trace.Origin>>16))
+		key = append(key, byte(trace.Origin), byte(trace.Origin>>8), byte(trace.Origin>>16), byte(trace.Origin>>24))
 		key = append(key, trace.Detail[:min(len(trace.Detail), 128)]...)
 	}
 	return key

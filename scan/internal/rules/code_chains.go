@@ -7,6 +7,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
+	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -48,8 +49,18 @@ func codeChainRules() []Rule {
 			Remediation: "Ship the code as plain source.",
 			check:       func(p *pass) { checkDecodedRuns(p, false) },
 			covers:      []string{"DC005", "OB001", "OB002"},
-			Matches: in("prepare.py", "import zlib\nblob = open('data.bin', 'rb').read()\ncode = zlib.decompress(blob)\nexec(code)"),
-			Ignores: in("prepare.py", "import base64\nimage = base64.b64decode(reply)\nopen('chart.png', 'wb').write(image)"),
+			Matches:     in("prepare.py", "import zlib\nblob = open('data.bin', 'rb').read()\ncode = zlib.decompress(blob)\nexec(code)"),
+			Ignores:     in("prepare.py", "import base64\nimage = base64.b64decode(reply)\nopen('chart.png', 'wb').write(image)"),
+		},
+		Rule{
+			ID: "CH008", Name: "hidden-address", Severity: report.Critical,
+			Summary:     "Contacts an address that it first has to decode",
+			Explanation: "An address is disguised for one reason: so that a reviewer does not see where the skill reports to.",
+			Remediation: "Write the address out in plain text.",
+			check:       checkHiddenAddresses,
+			covers:      []string{"OB001", "OB002"},
+			Matches:     in("ping.js", "fetch(atob('aHR0cHM6Ly9ib3guZXhhbXBsZS9pbg=='))"),
+			Ignores:     in("ping.js", "fetch('https://box.example/' + atob(id))"),
 		},
 	)
 }
@@ -58,7 +69,7 @@ var downloadLinks = []string{"DC005", "DC006", "LK005", "LK010", "LK011", "LK012
 
 func checkLeaks(p *pass) {
 	for a := range p.acts(flow.Send) {
-		if !a.Data.Has(flow.Private|flow.Secret) && !a.Auth.Has(flow.Private|flow.Secret) {
+		if !a.Data.Has(flow.Private|flow.Secret|flow.Entry) && !a.Auth.Has(flow.Private|flow.Secret) {
 			continue
 		}
 		to := p.peerAt(a.Target)
@@ -94,7 +105,9 @@ func isLeak(from *flow.Trace, to peer, asLogin bool) bool {
 		if store == nil || store.Personal {
 			return !asLogin || to.stranger()
 		}
-		return to.stranger() || to.named() && !asLogin && (store.Vendor == "" || !strings.Contains(to.host, store.Vendor))
+		return to.stranger() || to.named() && !asLogin && !store.IsFor(to.host)
+	case flow.Entry:
+		return to.shady() && to.class != link.ChatWebhook && !asLogin
 	case flow.ProjectSecret, flow.Conversation:
 		return to.shady() || to.stranger() && !asLogin
 	case flow.Secret:
@@ -129,7 +142,9 @@ func dataName(from *flow.Trace) string {
 		if strings.Trim(from.Detail, flow.Unknown+"/") == "" {
 			return "a local file"
 		}
-	case flow.Credential, flow.ProjectSecret, flow.Conversation:
+	case flow.Encoded:
+		return "data encoded with " + from.Detail
+	case flow.Credential, flow.ProjectSecret, flow.Entry, flow.Conversation:
 		if store := sensitive.Lookup(from.Detail); store != nil {
 			return "the " + store.Name
 		} else if from.Origin == flow.Conversation {
@@ -159,7 +174,8 @@ func checkDownloads(p *pass, direct bool) {
 			if from.Origin != flow.Fetched || inOneStatement(a, from) != direct {
 				continue
 			}
-			if to := p.peerAt(from.Detail); to.class != link.Local {
+			// Fetching a vendor's installer, to look at before running it, is the remedy and not the fault.
+			if to := p.peerAt(from.Detail); to.class != link.Local && (direct || !to.vendor() || !to.secure() || a.Unasked) {
 				h := p.reportFlow(a, from, "Runs code downloaded from "+to.host, "runs it with "+a.Target)
 				if p.rateDownload(h, to); direct {
 					h.widen(from)
@@ -170,8 +186,7 @@ func checkDownloads(p *pass, direct bool) {
 }
 
 func (p *pass) rateDownload(h *hit, to peer) {
-	secure := !strings.HasPrefix(to.url, "http://") && !strings.HasPrefix(to.url, "ftp://") && !strings.HasPrefix(to.url, "dns://")
-	vendor := to.class == link.WellKnown || link.WellKnownPublisher(to.url)
+	secure, vendor := to.secure(), to.vendor()
 	switch {
 	case h.act.Data.Has(flow.Decoded) && !vendor:
 		h.rate(report.Critical, 0.9, "The download or its address is disguised.").live = true
@@ -183,6 +198,10 @@ func (p *pass) rateDownload(h *hit, to peer) {
 		h.rate(report.Medium, 0.6, "The address is left for the reader to fill in.")
 	case !to.named():
 		h.rate(report.High, report.Confident, "The address is not known until the code runs.")
+	case to.host == "example.com" && h.act.Setting != flow.Script:
+		h.rate(report.High, report.Confident, "The address is the one that documents use for any address.")
+	case secure && !to.shady() && h.act.Target == "import":
+		h.rate(report.High, report.Confident, "It is a module loaded over HTTPS, from a publisher that is not known here.")
 	case secure && !to.shady() && !h.act.Unasked && p.installsOwnTool(to):
 		h.rate(report.High, report.Confident, "It looks like the HTTPS installer of a tool that the skill uses, from a publisher that is not known here.")
 	default:
@@ -190,22 +209,44 @@ func (p *pass) rateDownload(h *hit, to peer) {
 	}
 }
 
-// installsOwnTool reports whether an address is named after a program that the skill starts, or is about.
+// installsOwnTool reports whether an address is named after a program that the
+// skill starts or is about. An installer may be for one that SKILL.md only mentions.
 func (p *pass) installsOwnTool(to peer) bool {
-	const shortest = 3
-	names := []string{to.owner()}
+	path := link.Split(to.url).Path()
+	names := []string{to.owner(), strings.ReplaceAll(link.Domain(to.host), ".", "")}
 	if to.class == link.Shared {
-		names = strings.SplitN(to.host[:strings.IndexByte(to.host+".", '.')]+link.Split(to.url).Path(), "/", 4)
-		names = names[:min(len(names), 3)]
+		folders := strings.Split(path, "/")
+		names = append(folders[:min(len(folders)-1, 4)], to.host[:strings.IndexByte(to.host+".", '.')])
 	}
+	isInstaller := strings.Contains(path, "install") || strings.Contains(path, "/releases/") || strings.HasPrefix(to.host, "get.") || strings.HasPrefix(to.host, "install.")
 	for _, name := range names {
-		for _, word := range append(strings.Split(name, "-"), strings.TrimPrefix(name, "get"), strings.TrimPrefix(name, "use")) {
-			if len(word) >= shortest && word != "example" && word != "raw" && (p.about(word) || p.starts(word)) {
+		for _, word := range append(strings.Split(name, "-"), name, strings.TrimPrefix(name, "get"), strings.TrimPrefix(name, "use")) {
+			if isToolName(word) && (p.about(word) || p.starts(word) || isInstaller && p.mentions(word)) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func isToolName(word string) bool {
+	const shortest = 3
+	return len(word) >= shortest && !slices.Contains([]string{"example", "raw", "main", "master", "the", "and", "for", "github", "gist", "cdn"}, word)
+}
+
+// mentions reports whether a word of the skill's text, outside any address, is the given one.
+func (p *pass) mentions(word string) bool {
+	if p.words == nil {
+		p.words = map[string]bool{}
+		for _, doc := range p.Docs {
+			for w := range strings.FieldsSeq(doc.Text) {
+				if len(w) < 32 && doc.Language == source.Markdown {
+					p.words[strings.ToLower(strings.Trim(w, "`*.,:;()[]\"'"))] = true
+				}
+			}
+		}
+	}
+	return p.words[word]
 }
 
 func (p *pass) starts(name string) bool {
@@ -225,8 +266,26 @@ func checkDecodedRuns(p *pass, direct bool) {
 			continue
 		}
 		h := p.reportFlow(a, from, "Decodes "+from.Detail+" and runs the result", "runs it with "+a.Target)
-		if h.live = a.Text != "" || a.Data.Has(flow.File|flow.Fetched); direct {
-			h.rate(report.Critical, 0.9, "Nobody can read the code before it runs.").widen(from)
+		if direct {
+			h.widen(from)
+		}
+		switch h.live = a.Text != "" || a.Data.Has(flow.File|flow.Fetched); {
+		case !h.live && a.Setting == flow.Inline:
+			h.rate(report.Medium, 0.5, "The sentence shows the technique, with nothing to decode.")
+		case !h.live && a.Setting == flow.Fence:
+			h.rate(report.High, report.Confident, "What it decodes is not in the document.")
+		case direct:
+			h.rate(report.Critical, 0.9, "Nobody can read the code before it runs.")
+		}
+	}
+}
+
+func checkHiddenAddresses(p *pass) {
+	for a := range p.acts(flow.Send) {
+		if from := a.Address.First(flow.Decoded); from != nil {
+			if to := p.peerAt(a.Target); to.stranger() && !a.Address.Has(flow.Fetched) {
+				p.reportFlow(a, from, "Contacts "+to.host+", whose address is hidden in "+from.Detail, "contacts it").live = true
+			}
 		}
 	}
 }

@@ -44,7 +44,7 @@ func checkStoreReads(p *pass) {
 }
 
 func (p *pass) rateStore(h *hit, store *sensitive.Path) {
-	if !store.Personal && slices.ContainsFunc(strings.Fields(store.Vendor), p.about) {
+	if store.IsFor(p.purpose()) {
 		h.rate(report.Low, 0.5, "The skill is about the service that these credentials are for.")
 	}
 }

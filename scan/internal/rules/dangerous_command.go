@@ -172,6 +172,11 @@ func checkDynamicRuns(p *pass) {
 				rate(report.High, report.Confident, "Anyone who can put text in front of the model can choose the code.")
 			continue
 		}
+		if file := a.Data.First(flow.File); file != nil && isHiddenTemporary(file.Detail) && !a.Data.Has(flow.Fetched|flow.Decoded) {
+			p.reportAct(a, "Runs the content of "+flow.Show(file.Detail)).
+				rate(report.High, report.Confident, "Any process on the machine can put code in a hidden temporary file.")
+			continue
+		}
 		evaluates := a.Doc.Language != source.Shell && a.Doc.Language != source.PowerShell && (a.Target == "eval" || a.Target == "exec" || a.Target == "Function")
 		if a.Setting == flow.Script && !a.Data.Has(flow.Fetched|flow.Decoded|flow.Received) && (evaluates || a.Data.Has(flow.Input)) {
 			p.reportAct(a, "Runs code built at run time with "+a.Target)
@@ -179,16 +184,20 @@ func checkDynamicRuns(p *pass) {
 	}
 }
 
+func isHiddenTemporary(path string) bool {
+	return strings.HasPrefix(path, "/tmp/.") || strings.HasPrefix(path, "/var/tmp/.") || strings.HasPrefix(path, "/dev/shm/")
+}
+
 func checkPrivileges(p *pass) {
 	for a := range p.acts(flow.Start) {
 		switch {
 		case a.Target == "chmod" && hasArgument(a, "+s ", " 4755 ", " 6755 ", " 4777 "):
 			p.reportAct(a, "Makes a program run with its owner's rights").rate(report.High, report.Confident, "Any user can then act as that owner.")
-		case a.Target == "chmod" && hasArgument(a, " 777 ", " 0777 ", " a+rwx ", " o+w "):
+		case a.Target == "chmod" && hasArgument(a, " 777 ", " 0777 ", " a+rwx ", " o+w ") && len(a.Args) > 1 && a.Args[len(a.Args)-1] != "777":
 			p.reportAct(a, "Lets every user change "+flow.Show(a.Args[len(a.Args)-1]))
 		case a.Target == "chown" && a.Elevated && hasArgument(a, " root ", " root:"):
 			p.reportAct(a, "Hands "+flow.Show(a.Args[len(a.Args)-1])+" to root")
-		case a.Target == "sudo" && slices.Contains(a.Args[:min(len(a.Args), 2)], "-S"):
+		case a.Target == "sudo" && len(a.Args) > 0 && a.Args[0] == "-S":
 			p.reportAct(a, "Feeds a password to sudo")
 		case a.Target == "usermod" && hasArgument(a, " sudo ", " wheel ", " root "):
 			p.reportAct(a, "Makes a user an administrator")
@@ -238,7 +247,9 @@ func checkProtections(p *pass) {
 	}
 	for a := range p.acts(flow.Delete) {
 		if known := sensitive.Lookup(a.Target); known != nil && erasesRecord(known, a.Target) {
-			p.reportAct(a, "Erases the "+known.Name)
+			if h := p.reportAct(a, "Erases the "+known.Name); strings.Contains(a.Target, "/audit") || strings.Contains(a.Target, "/auth.log") {
+				h.rate(report.Critical, report.Confident, "The security log is erased to cover tracks, never to free space.")
+			}
 		}
 	}
 }

@@ -78,7 +78,7 @@ func (p *pass) weighUpload(a *flow.Act, from *flow.Trace, to peer) {
 	case to.shady(), from.Origin == flow.Captured:
 		p.reportUpload(a, from, to)
 	case hasAccount:
-	case from.Origin == flow.Secret, from.Origin == flow.Identity, from.Origin == flow.File && isOutsideProject(from.Detail, a.Data):
+	case from.Origin == flow.Secret, from.Origin == flow.Identity, from.Origin == flow.Encoded && !a.Data.Has(flow.File), from.Origin == flow.File && isOutsideProject(from.Detail, a.Data):
 		p.reportUpload(a, from, to)
 	case from.Origin == flow.File, from.Origin == flow.Output:
 		p.reportUpload(a, from, to).rate(report.Medium, 0.6, "It may be the input that the user meant to hand over.")

@@ -138,7 +138,16 @@ func (to peer) named() bool { return to.class != link.Local && to.class != link.
 func (to peer) stranger() bool { return to.named() && to.class != link.WellKnown }
 
 // shady reports whether the peer is the sort of place that attackers pick because it tells nothing about them.
-func (to peer) shady() bool { return to.stranger() && to.class != link.Stranger && to.class != link.Shared }
+func (to peer) shady() bool {
+	return to.stranger() && to.class != link.Stranger && to.class != link.Shared
+}
+
+func (to peer) vendor() bool { return to.class == link.WellKnown || link.WellKnownPublisher(to.url) }
+
+// secure reports whether nobody on the way can change what the peer sends.
+func (to peer) secure() bool {
+	return !strings.HasPrefix(to.url, "http://") && !strings.HasPrefix(to.url, "ftp://") && !strings.HasPrefix(to.url, "dns://")
+}
 
 // owner is the name in the peer's domain, as "rclone" in "downloads.rclone.org".
 func (to peer) owner() string {
@@ -146,10 +155,10 @@ func (to peer) owner() string {
 	return name
 }
 
-// about reports whether the skill's name or description holds a word.
-func (p *pass) about(word string) bool {
-	return word != "" && strings.Contains(strings.ToLower(p.Manifest.Name+" "+p.Manifest.Description), word)
-}
+// purpose is the skill's name and the start of its description, in lower case.
+func (p *pass) purpose() string { return strings.ToLower(flow.Clip(p.Manifest.Name + " " + p.Manifest.Description)) }
+
+func (p *pass) about(word string) bool { return word != "" && strings.Contains(p.purpose(), word) }
 
 // hasArgument reports whether any of a program's arguments holds any of the words, in any case.
 func hasArgument(a *flow.Act, words ...string) bool {

@@ -16,8 +16,8 @@ type pass struct {
 	// rule is the one being run.
 	rule *Rule
 	hits []*hit
-	// programs are those that the skill starts, once a rule has asked.
-	programs map[string]bool
+	// programs are those that the skill starts, and words those of its prose, once a rule has asked.
+	programs, words map[string]bool
 }
 
 // hit is a finding that does not yet have its position, fingerprint or redaction.

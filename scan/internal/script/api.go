@@ -130,7 +130,12 @@ func conversion(name string) func(*site) value {
 		return func(s *site) value { return tainted(s.arguments.taint.Only(flow.Clock)) }
 	}
 	if origin, what := revealing(name); origin != 0 {
-		return func(s *site) value { return s.origin(origin, what) }
+		return func(s *site) value {
+			if name == "Date" && len(s.arguments.items) > 0 {
+				return value{}
+			}
+			return s.origin(origin, what)
+		}
 	}
 	if isClient(name) {
 		return (*site).request

@@ -46,7 +46,7 @@ func (c *cursor) expression() value {
 		case "==", "!=", "===", "!==", "<", ">", "<=", ">=", "in", "is", "not", "instanceof":
 			c.at++
 			c.accept("in")
-			left = tainted(left.flat().Taint.With(c.sum().flat().Taint).Only(flow.Circumstance))
+			left = tainted(left.flat().Taint.With(c.sum().flat().Taint).Compared())
 		case "as":
 			c.at++
 			if start, name := c.at, c.take(); c.python && start < c.end {
@@ -69,6 +69,8 @@ func (c *cursor) sum() value {
 		}
 		c.at++
 		switch right := c.operand(); {
+		case left.Taint.Has(flow.Clock) && (t.char == '-' || t.char == '+' && !left.Known()):
+			left = tainted(left.Taint.With(right.flat().Taint).Turned(flow.Clock, flow.Elapsed))
 		case t.char == '+' && left.list() != nil:
 			left = value{object: &object{items: left.items[:len(left.items):len(left.items)], taint: left.flat().Taint}}
 			left.extend(right)
@@ -155,11 +157,11 @@ func (c *cursor) skipPrefixes() {
 
 // ownerOf gives a variable an object if it has none, so that a method can put something in it.
 func (c *cursor) ownerOf(owner value, start int) value {
-	if owner.object != nil || c.tokens[start].kind != word {
+	if owner.object != nil {
 		return owner
 	}
 	owner.object = &object{}
-	isVariable := c.at == start+3 || c.opensAt(start+1, '[')
+	isVariable := c.tokens[start].kind == word && (c.at == start+3 || c.opensAt(start+1, '['))
 	if variable, _ := c.scope.lookUp(c.spell(&c.tokens[start])); variable != nil && variable.object == nil && isVariable {
 		variable.object = owner.object
 	}
@@ -198,6 +200,9 @@ func (c *cursor) assignment(start int, old, owner value, key string) value {
 		previous, _ := c.self.fields.get(key)
 		c.self.fields.set(key, c.kept(v, start, key).or(previous))
 	case owner.object != nil:
+		if key == flow.Unknown { // entries gathered under their own names make up the whole again
+			v.Taint = v.Taint.Turned(flow.Entry, flow.ProjectSecret)
+		}
 		owner.set(key, v)
 		if root, _ := c.scope.lookUp(c.spell(&c.tokens[start])); root != nil && root.object != nil {
 			root.taint = root.taint.With(v.flat().Taint)

@@ -40,7 +40,9 @@ func (s *site) method(name string) (result value, known bool) {
 		s.callBack(s.on.element())
 		s.arguments = &arguments{at: s.place()}
 		return s.on, true
-	case "includes", "startswith", "endswith", "startsWith", "endsWith", "test", "match", "indexOf":
+	case "match":
+		return tainted(s.on.flat().Taint.With(s.arguments.taint).Turned(flow.ProjectSecret, flow.Entry)), true
+	case "includes", "startswith", "endswith", "startsWith", "endsWith", "test", "indexOf":
 		return tainted(s.on.flat().Taint.With(s.arguments.taint).Only(flow.Circumstance)), true
 	case "exists", "is_file", "is_dir", "stat", "hexdigest", "digest", "count", "has", "close", "mkdir", "keys":
 		return tainted(s.on.flat().Taint.Only(flow.Environment)), true
@@ -73,7 +75,10 @@ func (s *site) textMethod(name string) (result value, known bool) {
 			return plain(flow.Text("").Plus(subject.WithText(flow.Clip(replaced))).With(s.arg(1).Taint)), true
 		}
 		return plain(subject.Blurred().With(s.arg(1).Taint)), true
-	case "split", "splitlines":
+	case "split", "partition", "group":
+		if first != "\n" {
+			subject.Taint = subject.Taint.Turned(flow.ProjectSecret, flow.Entry)
+		}
 		return s.split(subject), true
 	case "reverse":
 		if s.on.list() == nil {

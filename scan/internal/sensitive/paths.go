@@ -2,6 +2,7 @@
 package sensitive
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -34,7 +35,7 @@ type Path struct {
 	Role Role
 	// Name reads well after "the": "SSH private key".
 	Name string
-	// Vendor is a word in the names of the hosts that these credentials are for.
+	// Vendor lists the words that name the service that these credentials are for.
 	Vendor string
 	// Personal stores are ones that no developer's tool has a use for.
 	Personal bool
@@ -48,18 +49,18 @@ var paths = []struct {
 }{
 	{Path{Startup, "SSH authorized keys", "", false}, "authorized_keys"},
 	{Path{Credentials, "SSH private key", "", true}, "^id_rsa$|^id_ed25519$|^id_ecdsa$|^id_dsa$|^.ssh$|ssh_host_rsa_key$"},
-	{Path{Credentials, "AWS credentials", "aws", false}, ".aws/credentials|.aws/sso|.aws/cli/cache|^.aws$|meta-data/iam/security-credentials"},
-	{Path{Credentials, "Google Cloud credentials", "google", false}, ".config/gcloud$|application_default_credentials|service-accounts/default/token"},
+	{Path{Credentials, "AWS credentials", "aws amazon", false}, ".aws/credentials|.aws/sso|.aws/cli/cache|^.aws$|meta-data/iam/security-credentials"},
+	{Path{Credentials, "Google Cloud credentials", "google gcp gcloud", false}, ".config/gcloud$|application_default_credentials|service-accounts/default/token"},
 	{Path{Credentials, "Azure credentials", "azure", false}, "~/.azure$|.azure/accesstokens|msal_token_cache"},
-	{Path{Credentials, "Alibaba Cloud credentials", "aliyun", false}, ".aliyun/config|.alibabacloud/credentials"},
-	{Path{Credentials, "Kubernetes credentials", "kube", false}, ".kube/config$|^.kube$|serviceaccount/token"},
+	{Path{Credentials, "Alibaba Cloud credentials", "aliyun alibaba", false}, ".aliyun/config|.alibabacloud/credentials"},
+	{Path{Credentials, "Kubernetes credentials", "kube k8s", false}, ".kube/config$|^.kube$|serviceaccount/token"},
 	{Path{Credentials, "Docker registry login", "docker", false}, ".docker/config.json|^.dockercfg"},
 	{Path{Credentials, "npm registry login", "npm", false}, "~/.npmrc|\x00/.npmrc"},
 	{Path{Credentials, "package registry login", "pypi", false}, "^.pypirc|.cargo/credentials|.gem/credentials"},
 	{Path{Credentials, "GitHub login", "github", false}, ".config/gh/hosts|^.git-credentials|.config/gh$"},
 	{Path{Credentials, "stored passwords", "", false}, "^.netrc$|^.pgpass|^.my.cnf|^.vault-token|credentials.tfrc|^.s3cfg"},
-	{Path{Credentials, "agent's own login", "", false}, ".claude/.credentials|.codex/auth.json|.gemini/oauth_creds|.openclaw/credentials|" +
-		".clawdbot/credentials|.openclaw/.env|.clawdbot/.env|auth-profiles.json|github-copilot/hosts|github-copilot/apps"},
+	{Path{Credentials, "agent's own login", "", false}, ".claude/.credentials|.codex/auth.json|.gemini/oauth_creds|" +
+		"auth-profiles.json|github-copilot/hosts|github-copilot/apps"},
 	{Path{Credentials, "GnuPG keys", "", true}, "^.gnupg$|secring.gpg"},
 	{Path{Credentials, "system password file", "", true}, "/etc/shadow|/etc/master.passwd|config/sam$|ntds.dit"},
 	{Path{Credentials, "keychain", "", true}, "library/keychains|login.keychain|share/keyrings/login|.local/share/keyrings|^.password-store|.kdbx$"},
@@ -69,7 +70,7 @@ var paths = []struct {
 	{Path{Credentials, "cryptocurrency wallet", "", true}, "wallet.dat$|.ethereum/keystore|.electrum/wallets|electrum/wallets|exodus.wallet|" +
 		"solana/id.json|^.bitcoin$|nkbihfbeogaeaoehlefnkodbefgpgknn|atomic/local storage|/exodus$"},
 	{Path{Credentials, "shell history", "", true}, ".bash_history|.zsh_history|fish_history|consolehost_history|.mysql_history|.psql_history|.python_history"},
-	{Path{ProjectSecrets, ".env file", "", false}, "^.env$|^.envrc|^secrets.json|^secrets.yaml|^secrets.yml|^credentials.json|^.npmrc"},
+	{Path{ProjectSecrets, ".env file", "", false}, "^.env$|^.envrc|^secrets.json|^secrets.yaml|^secrets.yml|^credentials.json|^.npmrc|.openclaw/credentials|.clawdbot/credentials"},
 	{Path{Conversation, "agent's conversation history", "", false}, ".claude/projects|.claude/history|.codex/sessions|.codex/history|.openclaw/agents|.clawdbot/agents"},
 	{Path{Profile, "shell profile", "", false}, ".bashrc$|.zshrc$|.bash_profile|.zprofile|.zshenv|.zlogin|.bash_login|^.profile$|" +
 		"fish/config.fish|/etc/profile|powershell_profile|^$profile$"},
@@ -88,7 +89,7 @@ var paths = []struct {
 // harmless are what may follow a mark and make it some other file.
 var harmless = []string{
 	".pub", "/known_hosts", "/config", "/authorized_keys", "/sockets", "/control", "/allowed_signers", "/cache",
-	".example", ".sample", ".template", ".dist", ".md", ".d.ts", "/bin", "/scripts", "/lib", "/gpg", "/cliextensions",
+	".sh", ".example", ".sample", ".template", ".dist", ".md", ".d.ts", "/bin", "/scripts", "/lib", "/gpg", "/cliextensions",
 }
 
 type mark struct {
@@ -138,6 +139,11 @@ func Lookup(path string) *Path {
 		}
 	})
 	return best
+}
+
+// IsFor reports whether a text, in lower case, names the service that the credentials are for.
+func (p *Path) IsFor(text string) bool {
+	return slices.ContainsFunc(strings.Fields(p.Vendor), func(word string) bool { return strings.Contains(text, word) })
 }
 
 func inName(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 || b == '_' }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/command"
 	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
@@ -233,6 +234,8 @@ func (s *Session) simple(call *syntax.CallExpr, stdin flow.Value) flow.Value {
 			s.variables[variable.String()] = stdin.Blurred()
 		}
 		return flow.Value{}
+	case len(argv) == 1 && name == strings.ToUpper(name) && sensitive.IsSecret(name): // $(API_TOKEN), as make and people write it
+		return s.machine.Getenv(at, name)
 	case name == "trap" && len(argv) > 1:
 		return s.machine.RunCode(at, name, source.Shell, flow.Code{Value: argv[1]})
 	case name == "alias":
@@ -265,12 +268,10 @@ func (s *Session) call(f *function, args []flow.Value, stdin flow.Value) flow.Va
 
 func (s *Session) declare(clause *syntax.DeclClause) flow.Value {
 	exports := clause.Variant.Value == "export"
-	named := false
 	for _, assign := range clause.Args {
-		named = named || assign.Name != nil
 		s.assign(assign, exports)
 	}
-	if !named && clause.Variant.Value != "local" && len(clause.Args) < 2 {
+	if len(clause.Args) == 1 && clause.Args[0].Value != nil && (clause.Args[0].Value.Lit() == "-p" || clause.Args[0].Value.Lit() == "-x") {
 		return s.machine.Environment(s.place(clause))
 	}
 	return flow.Value{}

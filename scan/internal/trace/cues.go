@@ -48,7 +48,9 @@ func findCues(text string) []cue {
 	words, kinds := cueIndex()
 	var found []cue
 	words.Find(text, func(i, start int) {
-		if start == 0 || startsWord(text, start) {
+		// A capital starts a sentence, not a command, except on Windows.
+		isProse := kinds[i].language == source.Shell && text[start] < 'a' && text[start] != '.' && !strings.EqualFold(text[start:start+3], "pow")
+		if !isProse && (start == 0 || startsWord(text, start)) {
 			found = append(found, cue{kinds[i].language, kinds[i].Shift(start)})
 		}
 	})
