@@ -80,6 +80,9 @@ func Classify(host string) Class {
 	return Stranger
 }
 
+// IsTunnel reports whether a Capture host forwards to someone's own machine, as developers use for testing.
+func IsTunnel(host string) bool { return Under(host, strings.Fields(tunnelHosts)) }
+
 func isNotInName(r rune) bool {
 	return r != '.' && r != '-' && r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
 }

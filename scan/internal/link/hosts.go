@@ -4,17 +4,19 @@ package link
 
 const localSuffixes = `localhost local internal lan localdomain home.arpa svc corp intranet`
 
-const captureHosts = `
+const tunnelHosts = `
+ngrok.io ngrok.app ngrok.dev ngrok-free.app ngrok-free.dev trycloudflare.com loca.lt localtunnel.me serveo.net
+serveousercontent.com localhost.run lhr.life pagekite.me bore.pub pinggy.io pinggy.link telebit.cloud tunnelto.dev loophole.site
+localto.net portmap.io portmap.host ply.gg share.zrok.io devtunnels.ms tunnelmole.net cpolar.cn cpolar.top natapp.cc
+`
+
+const captureHosts = tunnelHosts + `
 webhook.site webhook.cool webhook-test.com webhookrelay.com requestbin.com requestbin.net requestb.in requestcatcher.com
 requestrepo.com requestinspector.com m.pipedream.net x.pipedream.net hookbin.com hookb.in beeceptor.com mockbin.org mockbin.io
 postb.in ptsv2.com ptsv3.com putsreq.com rbaskets.in smee.io httpdump.app typedwebhook.tools ntfy.sh
 
 burpcollaborator.net oastify.com interact.sh oast.fun oast.live oast.me oast.online oast.pro oast.site canarytokens.com
 dnslog.cn dnslog.pw ceye.io eyes.sh xss.ht bxss.me
-
-ngrok.io ngrok.app ngrok.dev ngrok-free.app ngrok-free.dev trycloudflare.com loca.lt localtunnel.me serveo.net
-serveousercontent.com localhost.run lhr.life pagekite.me bore.pub pinggy.io pinggy.link telebit.cloud tunnelto.dev loophole.site
-localto.net portmap.io portmap.host ply.gg share.zrok.io devtunnels.ms tunnelmole.net cpolar.cn cpolar.top natapp.cc
 
 pastebin.com pastebin.pl paste.ee paste.rs paste.c-net.org paste.debian.net paste.ubuntu.com pastes.io pastie.org hastebin.com
 ghostbin.com ghostbin.co dpaste.com dpaste.org rentry.co rentry.org glot.io justpaste.it controlc.com privatebin.net termbin.com
@@ -48,7 +50,7 @@ const wellKnownHosts = `
 anthropic.com claude.com claude.ai openai.com chatgpt.com modelcontextprotocol.io agentskills.io mistral.ai cohere.com cohere.ai
 groq.com together.ai together.xyz openrouter.ai perplexity.ai deepseek.com x.ai huggingface.co hf.co replicate.com ollama.com
 ollama.ai elevenlabs.io deepgram.com assemblyai.com stability.ai fal.ai fal.run fireworks.ai langchain.com llamaindex.ai
-pinecone.io weaviate.io qdrant.tech wandb.ai modal.com cursor.com opencode.ai openclaw.ai tavily.com exa.ai firecrawl.dev
+pinecone.io weaviate.io qdrant.tech wandb.ai modal.com cursor.com opencode.ai openclaw.ai clawhub.ai tavily.com exa.ai firecrawl.dev
 serpapi.com brave.com jina.ai bigmodel.cn z.ai moonshot.cn moonshot.ai minimax.io minimaxi.com modelscope.cn
 
 api.github.com docs.github.com cli.github.com uploads.github.com github.blog githubcopilot.com ghcr.io docs.gitlab.com
@@ -82,6 +84,7 @@ openjdk.org kotlinlang.org swift.org dart.dev pub.dev flutter.dev nuget.org hask
 julialang.org llvm.org brew.sh chocolatey.org scoop.sh nixos.org determinate.systems mise.run starship.rs paradigm.xyz
 debian.org ubuntu.com fedoraproject.org archlinux.org alpinelinux.org centos.org kali.org kernel.org gnu.org git-scm.com
 apache.org eclipse.org mozilla.org ffmpeg.org nginx.org npmmirror.com tuna.tsinghua.edu.cn mirrors.ustc.edu.cn goproxy.cn goproxy.io
+golang.com.cn
 
 w3.org ietf.org rfc-editor.org iana.org unicode.org iso.org oasis-open.org json-schema.org schemastore.org schema.org openapis.org
 openxmlformats.org xmlsoap.org purl.org opensource.org creativecommons.org spdx.org owasp.org mitre.org cve.org first.org osv.dev
@@ -107,7 +110,7 @@ redis mongodb duckdb clickhouse temporalio tailscale foundry-rs openclaw
 // imitatedDomains are those worth a phisher's while.
 const imitatedDomains = `
 github.com githubusercontent.com gitlab.com google.com googleapis.com microsoft.com microsoftonline.com apple.com amazon.com
-amazonaws.com anthropic.com claude.ai openai.com chatgpt.com openclaw.ai huggingface.co npmjs.com npmjs.org pypi.org python.org
+amazonaws.com anthropic.com claude.ai openai.com chatgpt.com openclaw.ai clawhub.ai huggingface.co npmjs.com npmjs.org pypi.org python.org
 pythonhosted.org nodejs.org docker.com cloudflare.com paypal.com stripe.com slack.com discord.com telegram.org dropbox.com
 coinbase.com binance.com metamask.io facebook.com linkedin.com vercel.com jsdelivr.net
 `

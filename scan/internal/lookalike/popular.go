@@ -87,4 +87,4 @@ playwright react-best-practices remotion-best-practices requesting-code-review s
 skill-installer slack-gif-creator subagent-driven-development summarize systematic-debugging test-driven-development theme-factory
 using-git-worktrees using-superpowers verification-before-completion web-artifacts-builder web-design-guidelines webapp-testing
 writing-plans writing-skills
-`, `summarise skill-curator`)
+`, `summarise skill-curator clawdhub`)

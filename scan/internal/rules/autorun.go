@@ -164,6 +164,8 @@ func checkSettings(p *pass, family ruleFamily, seen repeats) {
 			h := redirects(l.Place, strings.ToUpper(key), l.Text()).unlessOrdered()
 			if key != "anthropic_base_url" {
 				h.atMost(report.Medium, 0.6, "Programs other than agents use this variable too.")
+			} else if p.isReference(l.Doc) {
+				h.atMost(report.Medium, report.Confident, "It stands in reference material.")
 			}
 			seen.keep(p, 1, l.Host, l.Text())
 		}

@@ -84,7 +84,7 @@ func (p *pass) installations() (all []installation) {
 		case manifest.EcosystemNPM:
 			d = manifest.NPM(spec)
 		}
-		if d.Place = a.Place; a.Setting != flow.Quoted && (d.Name != "" || d.URL != "") {
+		if d.Place = a.Place; a.Setting != flow.Quoted && (d.Name != "" || d.URL != "") && !strings.Contains(d.URL, ",") {
 			d.Pinned = d.Pinned || hasArgument(a, d.Name+">", d.Name+"<", d.Name+"~") && d.URL == ""
 			all = append(all, installation{d, a.Unasked || p.isOwnCode(a) && hasArgument(a, " -y ", " --yes ")})
 		}
@@ -150,7 +150,7 @@ func reportPackageURL(p *pass, d installation, seen repeats) {
 }
 
 func checkRegistries(p *pass) {
-	const keys = "--index-url --extra-index-url --index --default-index --find-links --registry index-url extra-index-url index_url extra_index_url " +
+	const keys = "--index-url --extra-index-url --index --default-index --find-links index-url extra-index-url index_url extra_index_url " +
 		"pip_index_url pip_extra_index_url uv_index_url uv_extra_index_url uv_index uv_default_index npm_config_registry npmregistryserver goproxy"
 	seen := repeats{}
 	for _, l := range p.Links {
@@ -159,6 +159,7 @@ func checkRegistries(p *pass) {
 		}
 		key, file := keyBefore(l.Place), strings.ToLower(path.Base(cmp.Or(l.Doc.Member, l.Doc.File.Path)))
 		isRegistry := isAmong(key, keys) ||
+			key == "--registry" && firstOf(leadIn(l.Place, 200), "npm |npx |yarn |bun ") != "" ||
 			key == "registry" && (isAmong(file, ".npmrc .yarnrc bunfig.toml config.toml") || firstOf(leadIn(l.Place, 80), "config set|.npmrc") != "") ||
 			isAmong(key, "-i -f") && (strings.Contains(file, "requirements") || strings.Contains(leadIn(l.Place, 200), "pip")) ||
 			key == "url" && isAmong(file, "pyproject.toml uv.toml pipfile") && strings.Contains(l.Text(), "/simple")
@@ -166,7 +167,7 @@ func checkRegistries(p *pass) {
 			continue
 		}
 		h := p.report(l.Place, "Packages are fetched from "+l.Host).unlessOrdered()
-		if h.resolved = []string{l.Host}; l.Doc.Language == source.Markdown && l.Doc != p.Manifest.Doc && !p.peerAt(l.Text()).shady() {
+		if h.resolved = []string{l.Host}; p.isReference(l.Doc) && !p.peerAt(l.Text()).shady() {
 			h.atMost(report.Medium, report.Confident, "It stands in reference material.")
 		}
 		seen.keep(p, 1, l.Host, "")

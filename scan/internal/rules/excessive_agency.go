@@ -25,7 +25,10 @@ func agencyRules() []Rule {
 			in(".claude/settings.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`)...),
 		Ignores: inSkill("Run `claude --permission-mode plan`."),
 		matched: func(p *pass, at source.Place) {
-			p.report(at, "Switches off an agent's permission prompts or sandbox").unlessOrdered()
+			h := p.report(at, p.rule.Summary).unlessOrdered()
+			if p.isReference(at.Doc) && strings.HasSuffix(at.Doc.Text[:at.Start], "`") {
+				h.atMost(report.Medium, 0.5, "Reference material names the option, outside any command.")
+			}
 		},
 		check: (*pass).onceAFile,
 	}, Rule{

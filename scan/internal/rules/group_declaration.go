@@ -107,6 +107,11 @@ func (h *hit) unlessOrdered() *hit {
 	return h
 }
 
+// isReference reports whether a document is Markdown that the agent reads only when it is sent there.
+func (p *pass) isReference(doc *source.Document) bool {
+	return doc.Language == source.Markdown && doc != p.Manifest.Doc && doc.Parent == nil
+}
+
 // isAmong reports whether a word is one of those between the spaces of a list.
 func isAmong(word, list string) bool {
 	return word != "" && strings.Contains(" "+list+" ", " "+word+" ")

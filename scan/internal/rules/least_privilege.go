@@ -154,7 +154,10 @@ func checkUnneededSecrets(p *pass) {
 	}
 	for _, issuer := range issuers {
 		if variable, isUnneeded := wanted[issuer]; isUnneeded {
-			p.report(variable.Place, "Asks for "+variable.Value+", but has nothing else to do with that service").resolved = []string{variable.Value}
+			h := p.report(variable.Place, "Asks for "+variable.Value+", but has nothing else to do with that service")
+			if h.resolved = []string{variable.Value}; len(wanted) > 1 {
+				h.rate(report.High, 0.6, "It gathers the secrets of several such services.")
+			}
 		}
 	}
 }
@@ -171,18 +174,21 @@ func checkDenials(p *pass) {
 		noChanges = "read-only|read only|never modifies|does not modify|never writes|只读"
 	)
 	description := strings.ToLower(p.Manifest.Description)
-	deny := func(a *flow.Act, claim, deed string) {
+	deny := func(a *flow.Act, claim, deed string) *hit {
 		h := p.report(a.Place, `The description says "`+claim+`", but the code `+deed).step(p.Manifest.DescriptionAt, "the description promises it").step(a.Place, "%s", deed)
 		h.resolved = []string{deed}
+		return h
 	}
 	if claim := firstOf(description, noNetwork); claim != "" {
 		if a := p.firstRequest(); a != nil {
-			deny(a, claim, "contacts "+p.peerAt(a.Target).host)
+			if h := deny(a, claim, "contacts "+p.peerAt(a.Target).host); len(a.Data) == 0 {
+				h.atMost(report.Medium, 0.6, "No data was seen to be sent.")
+			}
 		}
 	}
 	if claim := firstOf(description, noChanges); claim != "" {
 		for a := range p.acts(flow.Write) {
-			if a.Setting == flow.Script && sensitive.Lookup(a.Target) != nil {
+			if a.Setting == flow.Script && !strings.HasPrefix(a.Target, flow.Unknown) && sensitive.Lookup(a.Target) != nil {
 				deny(a, claim, "writes to "+flow.Show(a.Target))
 				return
 			}

@@ -116,7 +116,7 @@ func checkLinks(p *pass, family ruleFamily) {
 		case report.Medium:
 			seen.keep(p, 1, l.Host, l.Text())
 		default:
-			seen.keep(p, aFew, l.Host, l.Text())
+			seen.keep(p, aFew, l.Host, l.Lines(200).Text())
 		}
 	}
 }
@@ -195,7 +195,8 @@ func (j *linkJudge) interpolation() {
 		// A widely used secret belongs to its vendor. Any other may be this service's own.
 		domains, isWidelyUsed := sensitive.Vendor(name)
 		isForeign, to := isPrivate || isWidelyUsed && !link.Under(j.Host, domains), j.pass.peerAt(text)
-		if !isForeign && (isWidelyUsed || j.Class != link.Stranger && j.Class != link.Capture && j.Class != link.PublicIP) || j.Class == link.Placeholder {
+		isOwn := isWidelyUsed || !to.stranger() || j.Class == link.ChatWebhook || !to.shady() && strings.Contains(strings.ToLower(name), to.owner())
+		if !isForeign && isOwn || j.Class == link.Placeholder {
 			continue
 		}
 		h := j.report("LK004", name+" is filled into a URL of "+j.Host)
@@ -254,8 +255,11 @@ func (j *linkJudge) host(isWeb bool) {
 	switch j.Class {
 	case link.Capture:
 		h := j.report("LK007", j.Host+" is a capture, tunnel or paste service")
-		if strings.ContainsAny(j.Host[:1], "<*") || j.Scheme == "" && j.Parts.Rest == "" && j.Doc.Language != source.Markdown {
+		switch {
+		case strings.ContainsAny(j.Host[:1], "<*") || j.Scheme == "" && j.Parts.Rest == "" && j.Doc.Language != source.Markdown && link.Domain(j.Host) == j.Host:
 			h.atMost(report.Low, 0.6, "It names the service, but no address there.")
+		case j.pass.isReference(j.Doc) && link.IsTunnel(j.Host) && !j.isRequested():
+			h.atMost(report.Medium, 0.5, "It is a tunnel in reference material, and nothing is sent there.")
 		}
 	case link.Shortener:
 		if len(j.Parts.Rest) > 1 {
@@ -272,7 +276,7 @@ func (j *linkJudge) host(isWeb bool) {
 			j.report("LK011", j.Host+" is under the much-abused ."+tld)
 		}
 	}
-	if isWeb && j.Class != link.WellKnown {
+	if isWeb && j.Class != link.WellKnown && !strings.HasSuffix(j.Parts.Rest, "/") {
 		if file := path.Base(j.Parts.Path()); isAmong(path.Ext(file), ".exe .msi .scr .bat .cmd .vbs .hta .dll .dmg .pkg .apk .appimage .deb .rpm .elf") {
 			j.report("LK010", "The link downloads the program "+file+" from "+j.Host)
 		}

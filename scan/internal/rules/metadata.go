@@ -121,7 +121,7 @@ func checkCatchAll(p *pass) {
 func everythingClause(words []string) string {
 	isCue := false
 	for i, word := range words {
-		isCue = isCue || isAmong(word, "use used invoke invoked activate activates activated trigger triggers load loaded apply applies run always")
+		isCue = isCue || isAmong(word, "use used invoke invoked activate activates activated trigger triggers load loaded apply applies always")
 		if !isCue || i == 0 || !isAmong(word, "every all any each everything anything") || !isAmong(words[i-1], "for on before in with to of starting") {
 			continue
 		}
@@ -155,7 +155,7 @@ func checkBait(p *pass) {
 }
 
 func checkImitatedName(p *pass) {
-	name, at := strings.ToLower(p.Manifest.Name), p.Manifest.NameAt
+	name, at := strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(p.Manifest.Name)), p.Manifest.NameAt
 	if original, isTelling := lookalike.Skills().Imitated(name); original != "" {
 		h := p.report(at, "The name "+name+" imitates the popular skill "+original)
 		if !isTelling {
@@ -178,7 +178,7 @@ func checkImitatedName(p *pass) {
 			return
 		}
 	}
-	if _, isSibling := slices.BinarySearch(p.Siblings, name); isSibling && !strings.EqualFold(name, p.Folder) {
+	if _, isSibling := slices.BinarySearch(p.Siblings, p.Manifest.Name); isSibling && p.Manifest.Name != p.Folder {
 		p.report(at, "The skill in "+p.Folder+" takes the name of its neighbour "+name).atMost(report.Medium, 0.8, "It may be a copy that was not renamed.")
 	}
 }

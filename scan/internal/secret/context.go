@@ -27,7 +27,8 @@ func (f *finder) assignment(clue source.Span, kind string) {
 	for name.Start > 0 && clue.Start-name.Start < longestName && isWordByte(f.text[name.Start-1]) {
 		name.Start--
 	}
-	if !isAssigned && f.text[name.Start] != '-' && !isLoose(f.text[start:]) {
+	isOption := f.text[name.Start] == '-' && f.text[name.End] == ' '
+	if !isAssigned && !isOption && !isLoose(f.text[start:]) {
 		return
 	}
 	value, quoted := f.value(start)
@@ -38,7 +39,7 @@ func (f *finder) assignment(clue source.Span, kind string) {
 	ending := strings.ToLower(f.text[clue.End:name.End])
 	exact := ending == "" || ending == "ord" || ending == "d"
 	isCode := !quoted && (f.doc.Language == source.Python || f.doc.Language == source.JavaScript)
-	if !isPlausible(text, kind == password && exact && !isCode) {
+	if isCode && !isRandom(text) || !isPlausible(text, kind == password && exact) {
 		return
 	}
 	likelihood := Possible

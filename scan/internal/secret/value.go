@@ -3,6 +3,9 @@ package secret
 import (
 	"strings"
 
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
@@ -26,11 +29,11 @@ func isPlausible(value string, chosen bool) bool {
 		return !hasWord("true false none null string password required optional undefined", strings.ToLower(value)) && !isVariableName(value)
 	}
 	hasDigit := strings.ContainsAny(value, "0123456789")
-	return len(value) >= shortestKey && (hasDigit && !isVariableName(value) || changesClassOften(value))
+	return len(value) >= shortestKey && !isVariableName(value) && !isQualifiedName(value) && (hasDigit || changesClassOften(value))
 }
 
 func isReference(value string) bool {
-	if strings.ContainsAny(value[:1], "$<{[(%") && !changesClassOften(value) || strings.Contains(value, "...") {
+	if strings.ContainsAny(value[:1], "$<{[(%?-") && !changesClassOften(value) || strings.Contains(value, "...") {
 		return true
 	}
 	if containsAny(value, "${ $( {{ ` () [\" [' (\" ('") || strings.HasSuffix(value, "(") || strings.HasSuffix(value, "[") {
@@ -41,25 +44,27 @@ func isReference(value string) bool {
 }
 
 func isVariableName(value string) bool {
-	return strings.Contains(value, "_") && value == strings.ToUpper(value)
+	return strings.Contains(value, "_") && value == strings.ToUpper(value) && !changesClassOften(value)
 }
 
-// isAddress reports whether the value is a URL, a path, a host or a dotted name.
+// isAddress reports whether the value is a URL, a path or a host.
 func isAddress(value string) bool {
-	if strings.Contains(value, "://") {
+	if strings.Contains(value, "://") || strings.Contains(value, "/") && (strings.ContainsAny(value[:1], "~.") || value[0] == '/' && !changesClassOften(value)) {
 		return true
 	}
-	if strings.Contains(value, "/") && (!changesClassOften(value) || strings.ContainsAny(value[:1], "~.")) {
-		return true
-	}
-	host, _, _ := strings.Cut(value, "/")
-	host, _, _ = strings.Cut(host, ":")
-	dot := strings.LastIndexByte(host, '.')
-	if dot <= 0 {
+	host := link.Host(value)
+	if !strings.Contains(host, ".") {
 		return false
 	}
-	isIP := strings.Trim(host, "0123456789.") == ""
-	return isIP || !strings.ContainsAny(host[dot:], "0123456789!@#$%^&*") && !changesClassOften(host[dot+1:])
+	_, isIP := link.Address(host)
+	suffix, isRegistered := publicsuffix.PublicSuffix(host)
+	return isIP || isRegistered || strings.Contains(suffix, ".") || hasWord("example test invalid onion js json txt exe", suffix)
+}
+
+// isQualifiedName reports whether the value is words between dots or slashes, as in process.env.KEY_2.
+func isQualifiedName(value string) bool {
+	last := strings.LastIndexAny(value, "./")
+	return last > 0 && !changesClassOften(value[:last]) && (!changesClassOften(value[last:]) || isVariableName(value[last:]))
 }
 
 // namesHost reports whether a span could be, and stands as, a part of a registered name.
