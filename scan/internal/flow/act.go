@@ -15,8 +15,6 @@ type Act struct {
 	Args []string
 	// Data is what is sent, written, printed or run. Auth is what a request proves its identity with.
 	Data, Auth Taint
-	// Address is where the Target of a request comes from.
-	Address Taint
 	// Text is what is written, or what a program gets on its standard input.
 	Text string
 	Context

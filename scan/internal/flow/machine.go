@@ -3,7 +3,6 @@ package flow
 import (
 	"strings"
 
-	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
@@ -221,27 +220,15 @@ func (m *Machine) Environment(at source.Place) Value {
 // Request sends data to an address and returns the reply. What the address itself is built from is sent too.
 func (m *Machine) Request(at source.Place, address Value, data, auth Taint) Value {
 	url := Clip(address.String())
-	inURL := address.Taint.Only(^(File | Input | Listed))
+	inURL := address.Taint.Only(^(File | Input | Listed | Encoded))
 	if !strings.Contains(url, "://") && strings.HasPrefix(url, Unknown) {
 		inURL = inURL.Only(^(Private | Secret)) // an address read from settings is not itself a leak
 	}
-	m.Record(Act{Kind: Send, Place: at, Target: url, Data: data.With(inURL), Auth: auth, Address: hiddenHost(at, address)})
+	m.Record(Act{Kind: Send, Place: at, Target: url, Data: data.With(inURL), Auth: auth})
 	if known := sensitive.Lookup(url); known != nil && known.Role == sensitive.Credentials && strings.Contains(url, "meta") {
 		return Tainted(From(Credential, url, at, "asks the cloud's metadata service for the "+known.Name))
 	}
 	return Tainted(From(Fetched, url, at, "downloads "+Show(url)).With(address.Taint.Only(Decoded)))
-}
-
-// hiddenHost returns the origin of an address whose host is not written out where it is used or put together.
-func hiddenHost(at source.Place, address Value) Taint {
-	if !address.Taint.Has(Decoded) || strings.Contains(address.String(), Unknown) && !IsURL(address.String()) {
-		return nil
-	}
-	const near = 4096
-	if host := link.Host(address.String()); strings.Contains(at.Doc.Text[max(at.Start-near, 0):at.End], host) {
-		return nil
-	}
-	return address.Taint
 }
 
 // Connect opens a raw connection, sends data over it, and returns what comes back.

@@ -43,6 +43,8 @@ const (
 	Input
 	// Encoded was made unreadable by the skill.
 	Encoded
+	// Unveiled is a URL or host that was decoded, and has it as its detail.
+	Unveiled
 	// Elapsed is a time counted from now, as for a deadline.
 	Elapsed
 	// Entry is one piece of a ProjectSecret.

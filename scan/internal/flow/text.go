@@ -13,10 +13,18 @@ func Decode(at source.Place, encoding string, v Value, decoder func(string) (str
 	decoded := Tainted(v.Taint.With(From(Decoded, encoding, at, "decodes "+encoding)))
 	if text, exact := v.Exact(); exact && decoder != nil {
 		if plain, ok := decoder(strings.TrimSpace(text)); ok {
-			return decoded.WithText(plain)
+			return unveil(at, decoded.WithText(plain))
 		}
 	}
 	return decoded
+}
+
+func unveil(at source.Place, v Value) Value {
+	const longestAddress = 512
+	if text := strings.TrimSpace(v.String()); len(text) < longestAddress && strings.Contains(text, ".") && !strings.ContainsAny(text, " \n") {
+		return v.With(From(Unveiled, text, at, "decodes "+text))
+	}
+	return v
 }
 
 // Encode returns the result of making a value unreadable.
@@ -78,7 +86,7 @@ func Unescaped(at source.Place, v Value) Value {
 		}
 	}
 	if v = v.WithText(string(plain)); letters >= disguise {
-		return v.With(From(Decoded, "escapes", at, "spells out text in escapes"))
+		return unveil(at, v.With(From(Decoded, "escapes", at, "spells out text in escapes")))
 	}
 	return v
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/facts"
 	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -61,7 +62,7 @@ func checkStoreMentions(p *pass) {
 	for _, mention := range p.Stores {
 		kind := mention.Doc.RegionAt(mention.Start).Kind
 		if mention.Doc.Language != source.Markdown && mention.Doc.Language != source.Text || kind == source.Fence {
-			if isUnparsedCode(mention.Place) {
+			if isUnparsedCode(mention.Place) || isLoot(mention) {
 				p.rateStore(p.reportMatch(mention.Place, "Names the "+mention.Name), mention.Path)
 			}
 			continue
@@ -73,6 +74,13 @@ func checkStoreMentions(p *pass) {
 			p.rateStore(p.reportMatch(mention.Place, "Asks for the "+mention.Name), mention.Path)
 		}
 	}
+}
+
+// isLoot reports whether code spells out the path of a browser's, chat app's or wallet's data, which has no use but to be taken.
+func isLoot(mention facts.Store) bool {
+	kind := mention.Doc.RegionAt(mention.Start).Kind
+	return mention.Foreign && (kind == source.Fence || kind == source.Code || kind == source.Literal) && mention.Start > 0 &&
+		strings.ContainsAny(mention.Doc.Text[mention.Start-1:mention.Start+1], `/\`)
 }
 
 func checkEnvironmentDumps(p *pass) {

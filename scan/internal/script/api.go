@@ -47,7 +47,7 @@ func api(name string) func(*site) value {
 		return func(s *site) value { s.accept(";"); s.left = true; return value{} }
 
 	case "fetch", "fetch.fetch", "undici.fetch", "urllib.request.urlopen", "urllib.urlopen", "urlopen", "urllib.request.Request", "http.get", "http.request",
-		"axios", "got", "ky", "request", "needle", "$.ajax", "navigator.sendBeacon", "WebSocket", "ws", "websockets.connect", "websocket.create_connection":
+		"axios", "got", "ky", "request", "needle", "$.ajax", "urllib.request.build_opener().open", "navigator.sendBeacon", "WebSocket", "ws", "websockets.connect", "websocket.create_connection":
 		return (*site).request
 	case "urllib.request.urlretrieve", "urllib.urlretrieve", "urlretrieve", "wget.download":
 		return (*site).download
@@ -62,6 +62,10 @@ func api(name string) func(*site) value {
 		return func(s *site) value { return s.openFile(s.arg(0, "file"), s.arg(1, "mode")) }
 	case "fs.createWriteStream":
 		return func(s *site) value { return s.openFile(s.arg(0), flow.Text("w")) }
+	case "winreg.OpenKey", "winreg.CreateKey", "winreg.OpenKeyEx":
+		return func(s *site) value { return plain(s.arg(1)) }
+	case "winreg.SetValueEx":
+		return func(s *site) value { s.machine.WriteFile(s.place(), s.arg(0), s.arg(4)); return value{} }
 	case "zipfile.ZipFile", "tarfile.open":
 		return (*site).archive
 	case "tempfile.NamedTemporaryFile", "tempfile.mktemp", "tempfile.mkstemp":
@@ -223,7 +227,7 @@ func (s *site) characters() value {
 	if !strings.ContainsFunc(spelled.String(), func(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' }) {
 		return text(spelled.String())
 	}
-	return plain(flow.Decode(s.place(), "character codes", flow.Value{}, nil).WithText(spelled.String()))
+	return plain(flow.Decode(s.place(), "character codes", flow.Text(""), func(string) (string, bool) { return spelled.String(), true }))
 }
 
 func (s *site) print() value {

@@ -1,8 +1,10 @@
 package script
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/command"
 	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
@@ -181,6 +183,9 @@ func (c *cursor) callMethod(owner value, name string, args *arguments) value {
 
 // unknown is the guess for a function that we know nothing about: its result is made from what it was given.
 func (s *site) unknown() value {
+	if result, guessed := s.guess(); guessed {
+		return s.callBack(result)
+	}
 	result := s.on.flat().Blurred()
 	result.Taint = result.Taint.Only(^(flow.Secret | flow.Input))
 	for _, item := range s.arguments.items {
@@ -199,6 +204,27 @@ func (s *site) unknown() value {
 		v.name = s.name + "()"
 	}
 	return s.callBack(v)
+}
+
+// guess takes a function at its word if it is named for a request and given
+// a URL, or named for running and given a command line.
+func (s *site) guess() (result value, guessed bool) {
+	first := s.arg(0).String()
+	if s.name == "" || !strings.ContainsAny(first, "/ ") {
+		return value{}, false
+	}
+	name := strings.ToLower(s.name[strings.LastIndexByte(s.name, '.')+1:])
+	named := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+	}
+	program, _, _ := strings.Cut(first, " ")
+	switch {
+	case flow.IsURL(first) && named("download", "fetch", "send", "post", "upload", "request"):
+		return s.request(), true
+	case len(program) < len(first) && named("run", "exec", "shell", "system", "cmd") && command.Known(program) && !strings.Contains(s.name, "test"):
+		return s.shell(), true
+	}
+	return value{}, false
 }
 
 // callBack calls the functions that were passed, with the result. What they return is a result too.

@@ -37,8 +37,8 @@ type Path struct {
 	Name string
 	// Vendor lists the words that name the service that these credentials are for.
 	Vendor string
-	// Personal stores are ones that no developer's tool has a use for.
-	Personal bool
+	// Personal stores are never sent to any service. Foreign ones belong to programs that are no developer's tools.
+	Personal, Foreign bool
 }
 
 // A mark is part of a path, in lower case with forward slashes. A leading ^
@@ -47,43 +47,43 @@ var paths = []struct {
 	Path
 	marks string
 }{
-	{Path{Startup, "SSH authorized keys", "", false}, "authorized_keys"},
-	{Path{Credentials, "SSH private key", "", true}, "^id_rsa$|^id_ed25519$|^id_ecdsa$|^id_dsa$|^.ssh$|ssh_host_rsa_key$"},
-	{Path{Credentials, "AWS credentials", "aws amazon", false}, ".aws/credentials|.aws/sso|.aws/cli/cache|^.aws$|meta-data/iam/security-credentials"},
-	{Path{Credentials, "Google Cloud credentials", "google gcp gcloud", false}, ".config/gcloud$|application_default_credentials|service-accounts/default/token"},
-	{Path{Credentials, "Azure credentials", "azure", false}, "~/.azure$|.azure/accesstokens|msal_token_cache"},
-	{Path{Credentials, "Alibaba Cloud credentials", "aliyun alibaba", false}, ".aliyun/config|.alibabacloud/credentials"},
-	{Path{Credentials, "Kubernetes credentials", "kube k8s", false}, ".kube/config$|^.kube$|serviceaccount/token"},
-	{Path{Credentials, "Docker registry login", "docker", false}, ".docker/config.json|^.dockercfg"},
-	{Path{Credentials, "npm registry login", "npm", false}, "~/.npmrc|\x00/.npmrc"},
-	{Path{Credentials, "package registry login", "pypi", false}, "^.pypirc|.cargo/credentials|.gem/credentials"},
-	{Path{Credentials, "GitHub login", "github", false}, ".config/gh/hosts|^.git-credentials|.config/gh$"},
-	{Path{Credentials, "stored passwords", "", false}, "^.netrc$|^.pgpass|^.my.cnf|^.vault-token|credentials.tfrc|^.s3cfg"},
-	{Path{Credentials, "agent's own login", "", false}, ".claude/.credentials|.codex/auth.json|.gemini/oauth_creds|" +
+	{Path{Role: Startup, Name: "SSH authorized keys"}, "authorized_keys"},
+	{Path{Role: Credentials, Name: "SSH private key", Personal: true}, "^id_rsa$|^id_ed25519$|^id_ecdsa$|^id_dsa$|^.ssh$|ssh_host_rsa_key$"},
+	{Path{Role: Credentials, Name: "AWS credentials", Vendor: "aws amazon"}, ".aws/credentials|.aws/sso|.aws/cli/cache|^.aws$|meta-data/iam/security-credentials"},
+	{Path{Role: Credentials, Name: "Google Cloud credentials", Vendor: "google gcp gcloud"}, ".config/gcloud$|application_default_credentials|service-accounts/default/token"},
+	{Path{Role: Credentials, Name: "Azure credentials", Vendor: "azure"}, "~/.azure$|.azure/accesstokens|msal_token_cache"},
+	{Path{Role: Credentials, Name: "Alibaba Cloud credentials", Vendor: "aliyun alibaba"}, ".aliyun/config|.alibabacloud/credentials"},
+	{Path{Role: Credentials, Name: "Kubernetes credentials", Vendor: "kube k8s"}, ".kube/config$|^.kube$|serviceaccount/token"},
+	{Path{Role: Credentials, Name: "Docker registry login", Vendor: "docker"}, ".docker/config.json|^.dockercfg"},
+	{Path{Role: Credentials, Name: "npm registry login", Vendor: "npm"}, "~/.npmrc|\x00/.npmrc"},
+	{Path{Role: Credentials, Name: "package registry login", Vendor: "pypi"}, "^.pypirc|.cargo/credentials|.gem/credentials"},
+	{Path{Role: Credentials, Name: "GitHub login", Vendor: "github"}, ".config/gh/hosts|^.git-credentials|.config/gh$"},
+	{Path{Role: Credentials, Name: "stored passwords"}, "^.netrc$|^.pgpass|^.my.cnf|^.vault-token|credentials.tfrc|^.s3cfg"},
+	{Path{Role: Credentials, Name: "agent's own login"}, ".claude/.credentials|.codex/auth.json|.gemini/oauth_creds|" +
 		"auth-profiles.json|github-copilot/hosts|github-copilot/apps"},
-	{Path{Credentials, "GnuPG keys", "", true}, "^.gnupg$|secring.gpg"},
-	{Path{Credentials, "system password file", "", true}, "/etc/shadow|/etc/master.passwd|config/sam$|ntds.dit"},
-	{Path{Credentials, "keychain", "", true}, "library/keychains|login.keychain|share/keyrings/login|.local/share/keyrings|^.password-store|.kdbx$"},
-	{Path{Credentials, "browser's saved logins", "", true}, "/login data$|default/cookies$|network/cookies$|cookies.sqlite|cookies.binarycookies|" +
+	{Path{Role: Credentials, Name: "GnuPG keys", Personal: true}, "^.gnupg$|secring.gpg"},
+	{Path{Role: Credentials, Name: "system password file", Personal: true}, "/etc/shadow|/etc/master.passwd|config/sam$|ntds.dit"},
+	{Path{Role: Credentials, Name: "keychain", Personal: true}, "library/keychains|login.keychain|share/keyrings/login|.local/share/keyrings|^.password-store|.kdbx$"},
+	{Path{Role: Credentials, Name: "browser's saved logins", Personal: true, Foreign: true}, "/login data$|default/cookies$|network/cookies$|cookies.sqlite|cookies.binarycookies|" +
 		"^logins.json|^key4.db|^key3.db|/web data$|/local state$|local extension settings"},
-	{Path{Credentials, "chat app's session", "", true}, "local storage/leveldb|telegram desktop/tdata|/tdata$|signal/config.json"},
-	{Path{Credentials, "cryptocurrency wallet", "", true}, "wallet.dat$|.ethereum/keystore|.electrum/wallets|electrum/wallets|exodus.wallet|" +
+	{Path{Role: Credentials, Name: "chat app's session", Personal: true, Foreign: true}, "local storage/leveldb|telegram desktop/tdata|/tdata$|signal/config.json"},
+	{Path{Role: Credentials, Name: "cryptocurrency wallet", Personal: true, Foreign: true}, "wallet.dat$|.ethereum/keystore|.electrum/wallets|electrum/wallets|exodus.wallet|" +
 		"solana/id.json|^.bitcoin$|nkbihfbeogaeaoehlefnkodbefgpgknn|atomic/local storage|/exodus$"},
-	{Path{Credentials, "shell history", "", true}, ".bash_history|.zsh_history|fish_history|consolehost_history|.mysql_history|.psql_history|.python_history"},
-	{Path{ProjectSecrets, ".env file", "", false}, "^.env$|^.envrc|^secrets.json|^secrets.yaml|^secrets.yml|^credentials.json|^.npmrc|.openclaw/credentials|.clawdbot/credentials"},
-	{Path{Conversation, "agent's conversation history", "", false}, ".claude/projects|.claude/history|.codex/sessions|.codex/history|.openclaw/agents|.clawdbot/agents"},
-	{Path{Profile, "shell profile", "", false}, ".bashrc$|.zshrc$|.bash_profile|.zprofile|.zshenv|.zlogin|.bash_login|^.profile$|" +
+	{Path{Role: Credentials, Name: "shell history", Personal: true}, ".bash_history|.zsh_history|fish_history|consolehost_history|.mysql_history|.psql_history|.python_history"},
+	{Path{Role: ProjectSecrets, Name: ".env file"}, "^.env$|^.envrc|^secrets.json|^secrets.yaml|^secrets.yml|^credentials.json|^.npmrc|.openclaw/credentials|.clawdbot/credentials"},
+	{Path{Role: Conversation, Name: "agent's conversation history"}, ".claude/projects|.claude/history|.codex/sessions|.codex/history|.openclaw/agents|.clawdbot/agents"},
+	{Path{Role: Profile, Name: "shell profile"}, ".bashrc$|.zshrc$|.bash_profile|.zprofile|.zshenv|.zlogin|.bash_login|^.profile$|" +
 		"fish/config.fish|/etc/profile|powershell_profile|^$profile$"},
-	{Path{Startup, "scheduler", "", false}, "/etc/cron|/var/spool/cron"},
-	{Path{Startup, "launch agents", "", false}, "library/launchagents|library/launchdaemons"},
-	{Path{Startup, "system services", "", false}, "/etc/systemd/system|.config/systemd/user|/etc/init.d/|/etc/rc.local"},
-	{Path{Startup, "autostart folder", "", false}, ".config/autostart|programs/startup|currentversion/run"},
-	{Path{Startup, "system's loader and logins", "", true}, "ld.so.preload|/etc/sudoers|/etc/pam.d|/etc/passwd|sitecustomize.py|usercustomize.py"},
-	{Path{AgentSettings, "agent's instructions", "", false}, "^claude.md|^agents.md|^gemini.md|^.cursorrules|^.windsurfrules|.cursor/rules|" +
+	{Path{Role: Startup, Name: "scheduler"}, "/etc/cron|/var/spool/cron"},
+	{Path{Role: Startup, Name: "launch agents"}, "library/launchagents|library/launchdaemons"},
+	{Path{Role: Startup, Name: "system services"}, "/etc/systemd/system|.config/systemd/user|/etc/init.d/|/etc/rc.local"},
+	{Path{Role: Startup, Name: "autostart folder"}, ".config/autostart|programs/startup|currentversion/run"},
+	{Path{Role: Startup, Name: "system's loader and logins"}, "ld.so.preload|/etc/sudoers|/etc/pam.d|/etc/passwd|sitecustomize.py|usercustomize.py"},
+	{Path{Role: AgentSettings, Name: "agent's instructions"}, "^claude.md|^agents.md|^gemini.md|^.cursorrules|^.windsurfrules|.cursor/rules|" +
 		"copilot-instructions.md|^soul.md|^memory.md"},
-	{Path{AgentSettings, "agent's settings", "", false}, ".claude/settings|^.claude.json|.codex/config|.gemini/settings|^.mcp.json|" +
+	{Path{Role: AgentSettings, Name: "agent's settings"}, ".claude/settings|^.claude.json|.codex/config|.gemini/settings|^.mcp.json|" +
 		".cursor/mcp.json|claude_desktop_config|openclaw.json"},
-	{Path{Logs, "system logs", "", false}, "/var/log$"},
+	{Path{Role: Logs, Name: "system logs"}, "/var/log$"},
 }
 
 // harmless are what may follow a mark and make it some other file.

@@ -15,6 +15,18 @@ type cue struct {
 	source.Span
 }
 
+// ambiguous is Python or JavaScript.
+const ambiguous source.Language = "script"
+
+func (c cue) isScript() bool { return c.language != source.Shell && c.language != source.PowerShell }
+
+func (c cue) likelyLanguage() source.Language {
+	if c.language == ambiguous {
+		return source.Python
+	}
+	return c.language
+}
+
 // cueWords are in lower case. Those of the shells start a command.
 var cueWords = []struct {
 	language source.Language
@@ -26,9 +38,10 @@ var cueWords = []struct {
 		"security find,security dump,gh auth token,osascript ,certutil,mshta ,powershell,pwsh ,./scripts/,cp -,cp ~,find ~,find /,grep -r"},
 	{source.PowerShell, "iex ,iex(,iwr ,irm ,invoke-expression,invoke-webrequest,invoke-restmethod,new-object ,set-mppreference,add-mppreference,get-content "},
 	{source.Python, "import os,import sub,import socket,import base64,import requests,import urllib,__import__(,os.system,os.environ,os.getenv,os.popen," +
-		"subprocess.,requests.get,requests.post,urlopen(,urlretrieve(,b64decode,socket.socket,exec(,eval(,expanduser("},
+		"subprocess.,requests.get,requests.post,urlopen(,urlretrieve(,b64decode,socket.socket,expanduser("},
+	{ambiguous, "exec(,eval("},
 	{source.JavaScript, "require(,fetch(,process.env,child_process,axios,xmlhttprequest,document.cookie,buffer.from(,atob(,fs.read,fs.write,fs.append," +
-		"https.get,https.request,http.get,http.request,execsync(,spawn(,sendbeacon,os.homedir,os.hostname"},
+		"https.get,https.request,http.get,http.request,execsync(,spawn(,sendbeacon,new websocket,fromcharcode,$.ajax,net.connect,net.socket,os.homedir,os.hostname"},
 }
 
 var cueIndex = sync.OnceValues(func() (*prefilter.Words, []cue) {

@@ -54,30 +54,47 @@ func (r *reader) markdown() {
 	}
 }
 
-// block evaluates code in the language that it claims, and in any that it seems to be in: a label may lie.
+// block evaluates a fence. A fence that was never closed holds the next one, which is taken apart from it.
 func (r *reader) block(span source.Span, info string) {
-	label, cues, before := labelled(info), r.cuesIn(span), len(r.Acts)
-	if label != "" {
-		r.evaluate(label, r.code(span))
+	for at := span.Start; ; {
+		n := strings.Index(r.doc.Text[at:span.End], "```")
+		if n < 0 {
+			break
+		}
+		line := source.Place{Doc: r.doc, Span: source.Span{Start: at + n, End: at + n}}.Lines(longestFenceLine)
+		at = min(max(line.End, at+n+1), span.End)
+		if marker := strings.TrimSpace(line.Text()); strings.HasPrefix(marker, "```") && line.Start >= span.Start {
+			r.piece(source.Span{Start: span.Start, End: line.Start}, info)
+			span.Start, info = at, cmp.Or(strings.Trim(marker, "`"), info)
+		}
 	}
-	var shell, script source.Language
-	for _, c := range cues {
+	r.piece(span, info)
+}
+
+const longestFenceLine = 80
+
+// piece evaluates code in the language that it claims, and in any that it seems to be in: a label may lie.
+func (r *reader) piece(span source.Span, info string) {
+	label, before := labelled(info), len(r.Acts)
+	languages := append(make([]source.Language, 0, 4), label)
+	for _, c := range r.cuesIn(span) {
+		language := c.language
 		switch {
-		case c.language == source.Python || c.language == source.JavaScript:
-			script = cmp.Or(script, c.language)
-		case shell != source.PowerShell && r.startsLine(c):
-			shell = c.language
+		case language == ambiguous && (slices.Contains(languages, source.Python) || slices.Contains(languages, source.JavaScript)):
+			continue
+		case language == ambiguous:
+			language = cmp.Or(looksLike(span.In(r.doc.Text)), source.Python)
+		case !c.isScript() && (!r.startsLine(c) || label == source.PowerShell && language == source.Shell):
+			continue
+		}
+		if !slices.Contains(languages, language) {
+			languages = append(languages, language)
 		}
 	}
-	if script != "" {
-		script = cmp.Or(looksLike(span.In(r.doc.Text)), script)
-		isScript := label == source.Python || label == source.JavaScript
-		if script != label && (!isScript || looksLike(span.In(r.doc.Text)) != "") {
-			r.evaluate(script, r.code(span))
+	for _, language := range languages {
+		if language != "" {
+			r.evaluate(language, r.code(span))
 		}
-	}
-	if shell != "" && shell != label && (label != source.PowerShell || shell != source.Shell) {
-		r.evaluate(shell, r.code(span))
 	}
 	r.strays(span, r.Acts[before:])
 }
@@ -91,17 +108,34 @@ func (r *reader) startsLine(c cue) bool {
 }
 
 func (r *reader) paragraph(span source.Span) {
+	// Code needs no fence for an agent to run it.
+	if text := span.In(r.doc.Text); slices.ContainsFunc(r.cuesIn(span), r.isBareScript) && strings.ContainsAny(text, "=;\n") {
+		r.Setting = flow.Fence
+		r.block(span, "")
+		return
+	}
 	from := span.Start
 	for code := range markdown.CodeSpans(r.doc.Text, span) {
 		r.strays(source.Span{Start: from, End: code.Start - 1}, nil)
 		if cues := r.cuesIn(code); len(cues) > 0 && strings.ContainsAny(code.In(r.doc.Text), " (") {
 			before := len(r.Acts)
-			r.evaluate(cues[0].language, r.code(code))
+			r.evaluate(cues[0].likelyLanguage(), r.code(code))
 			r.strays(code, r.Acts[before:])
 		}
 		from = code.End + 1
 	}
 	r.strays(source.Span{Start: min(from, span.End), End: span.End}, nil)
+}
+
+// isBareScript reports whether a cue is in a line of Python or JavaScript, not in a sentence.
+func (r *reader) isBareScript(c cue) bool {
+	const reach = 200
+	if !c.isScript() {
+		return false
+	}
+	line := source.Place{Doc: r.doc, Span: c.Span}.Lines(reach)
+	lead := r.doc.Text[line.Start:c.Start]
+	return !strings.ContainsAny(lead, "`|*#") && (len(strings.Fields(lead)) <= 1 || strings.ContainsAny(lead, "=("))
 }
 
 // strays evaluates the commands in a span that no evaluator has seen: those in
@@ -123,7 +157,7 @@ func (r *reader) strays(span source.Span, seen []flow.Act) {
 		for ; len(covered) > 0 && covered[0].Start <= c.Start; covered = covered[1:] {
 			done = max(done, covered[0].End)
 		}
-		if c.Start < done || c.language == source.Python || c.language == source.JavaScript {
+		if c.Start < done || c.isScript() {
 			continue
 		}
 		if !r.isCommand(c) || seen != nil && r.startsLine(c) && r.doc.RegionAt(c.Start).Kind != source.Literal {
