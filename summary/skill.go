@@ -3,6 +3,7 @@ package summary
 import (
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/internal/escape"
@@ -14,32 +15,36 @@ import (
 const (
 	mostFindings = 20
 	mostListed   = 10
+	longestPath  = 200
 )
 
 // sections writes the evidence for as many skills as end before the limit.
 func (p *page) sections(skills []view.Skill, limit int) {
-	const closingWords = 128
+	const (
+		closingWords = 128
+		// A skill leaves a share of the room to each of the next few.
+		mostSharers = 8
+	)
 	limit -= closingWords
-	var notable []*view.Skill
-	for i := range skills {
-		if s := &skills[i]; s.Notable() || len(skills) == 1 {
-			notable = append(notable, s)
-		}
-	}
-	for i, s := range notable {
-		// Each skill that is still to come keeps a share, within reason.
-		const mostSharers = 8
-		left := limit - p.Len()
-		share := left / min(len(notable)-i, mostSharers)
-		text := p.section(s, len(skills) == 1, mostFindings)
+	alone := len(skills) == 1
+	notable := slices.DeleteFunc(slices.Clone(skills), func(s view.Skill) bool { return !s.Notable() && !alone })
+	left := len(notable)
+	for i, misses := 0, 0; i < len(notable) && misses < mostSharers; i++ {
+		s, room := &notable[i], limit-p.Len()
+		share := room / min(len(notable)-i, mostSharers)
+		text := p.section(s, alone, mostFindings)
 		for shown := min(len(s.New), mostFindings) / 2; len(text) > share && shown > 0; shown /= 2 {
-			text = p.section(s, len(skills) == 1, shown)
+			text = p.section(s, alone, shown)
 		}
-		if len(text) > left {
-			p.printf("There is no room for the details of %s. The JSON report has them.\n\n", view.Count(len(notable)-i, "more skill", "more skills"))
-			return
+		if len(text) > room {
+			misses++
+			continue
 		}
 		p.WriteString(text)
+		left--
+	}
+	if left > 0 {
+		p.printf("There is no room for the details of %s. The JSON report has them.\n\n", view.Count(left, "more skill", "more skills"))
 	}
 }
 
@@ -67,7 +72,7 @@ func (p *page) section(s *view.Skill, alone bool, shown int) string {
 	if body.Len() == 0 {
 		return ""
 	}
-	return fmt.Sprintf("### %s %s\n\n%s", icon(s.Outcome()), escape.Code(s.Identity.Source), body.String())
+	return fmt.Sprintf("### %s %s\n\n%s", icon(s.Outcome()), escape.Code(view.Clip(s.Identity.Source, longestPath)), body.String())
 }
 
 // changes says what the skill can newly do, and what was fixed.
@@ -133,7 +138,7 @@ func title(f *report.Finding) string {
 
 // place names a location, as a link if there is somewhere to link to.
 func (p *page) place(skill *report.Skill, at *report.Location) string {
-	place := escape.Code(fmt.Sprintf("%s:%d", at.File, at.StartLine))
+	place := escape.Code(fmt.Sprintf("%s:%d", view.Clip(at.File, longestPath), at.StartLine))
 	if path := view.Path(skill, at.File); p.FilesURL != "" && fs.ValidPath(path) {
 		// A rendered Markdown file has no lines to point at, and hides comments.
 		place = fmt.Sprintf("[%s](%s/%s?plain=1#L%d)", place, p.FilesURL, escape.URLPath(path), at.StartLine)

@@ -37,11 +37,11 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 	p := page{Options: options}
 	p.printf("## %s\n\n%s\n\n", p.headline(run), escape.Line(strings.Join(run.Totals(), " · ")))
 	p.controls(run.Changes, limit/8)
-	p.alert("WARNING", run.Cautions(), limit/8)
+	p.warnings(run.Cautions(), limit/8)
 	p.table(run.Ranked, limit/4)
 
 	var footer page
-	for _, remark := range within(run.Remarks(), limit/8, escape.Markdown) {
+	for _, remark := range within(run.Remarks(), limit/8, notice) {
 		footer.printf("- %s\n", remark)
 	}
 	p.sections(run.Ranked, limit-footer.Len()-len(rule))
@@ -101,9 +101,14 @@ func within[T any](items []T, room int, write func(T) string) []string {
 	return lines
 }
 
-func (p *page) alert(kind string, texts []string, room int) {
+func notice(text string) string {
+	const longest = 1000
+	return escape.Markdown(view.Clip(text, longest))
+}
+
+func (p *page) warnings(texts []string, room int) {
 	if len(texts) > 0 {
-		p.printf("> [!%s]\n> %s\n\n", kind, strings.Join(within(texts, room, escape.Markdown), "\n>\n> "))
+		p.printf("> [!WARNING]\n> %s\n\n", strings.Join(within(texts, room, notice), "\n>\n> "))
 	}
 }
 
@@ -112,7 +117,7 @@ func (p *page) controls(changes *report.Changes, room int) {
 		return
 	}
 	lines := within(changes.Controls, room, func(c report.ControlChange) string {
-		return escape.Code(c.Path) + " " + escape.Markdown(view.Control(c))
+		return escape.Code(view.Clip(c.Path, longestPath)) + " " + escape.Markdown(view.Control(c))
 	})
 	p.printf("> [!IMPORTANT]\n> **This change edits how skills are checked.** Read these files first.\n> - %s\n\n", strings.Join(lines, "\n> - "))
 }
@@ -144,7 +149,7 @@ func (p *page) table(skills []view.Skill, room int) {
 }
 
 func row(s view.Skill) string {
-	name, outcome := escape.Cell(s.Identity.Source), s.Outcome()
+	name, outcome := escape.Cell(view.Clip(s.Identity.Source, longestPath)), s.Outcome()
 	if s.Provenance() != "" {
 		name += " " + escape.Markdown(string(s.Change.Kind))
 	}

@@ -10,26 +10,39 @@ import (
 // that is not plain prose becomes a code span: a backslash would stop markup,
 // but not the mentions, issue references, emoji and links that GitHub adds later.
 func Markdown(text string) string {
-	var words []string
+	var words []word
 	for rest := strings.TrimSpace(Line(text)); rest != ""; rest = strings.TrimLeft(rest, " ") {
-		var word string
-		word, rest = cutWord(rest)
-		opened := strings.TrimLeft(word, openers)
-		core := strings.TrimRight(opened, closers)
-		before, after := word[:len(word)-len(opened)], opened[len(core):]
-		switch {
-		case core == "":
-			word = Code(word)
-		case len(core) > 2 && core[0] == '`' && core[len(core)-1] == '`':
-			word = before + Code(core[1:len(core)-1]) + after
-		case !prose(core):
-			word = before + Code(core) + after
-		case len(words) == 0 && after != "" && strings.Trim(core, "0123456789") == "":
-			word = before + core + `\` + after // "1." would start a list
-		}
-		words = append(words, word)
+		var w word
+		w, rest = cutWord(rest)
+		words = append(words, w)
 	}
-	return strings.Join(words, " ")
+	var out strings.Builder
+	for i := 0; i < len(words); i++ {
+		if i > 0 {
+			out.WriteByte(' ')
+		}
+		w := words[i]
+		if !w.code {
+			if i == 0 && w.after != "" && strings.Trim(w.core, "0123456789") == "" {
+				w.after = `\` + w.after // "1." would start a list
+			}
+			out.WriteString(w.before + w.core + w.after)
+			continue
+		}
+		// Neighbours share one span, as the parts of a command should.
+		run := []string{w.core}
+		for ; words[i].after == "" && i+1 < len(words) && words[i+1].code && words[i+1].before == ""; i++ {
+			run = append(run, words[i+1].core)
+		}
+		out.WriteString(w.before + Code(strings.Join(run, " ")) + words[i].after)
+	}
+	return out.String()
+}
+
+// word is a run of text between spaces, with the punctuation around it set apart.
+type word struct {
+	before, core, after string
+	code                bool
 }
 
 // The punctuation that may stand around a word.
@@ -39,22 +52,33 @@ const (
 )
 
 // cutWord takes the text up to the next space that is not between backticks.
-func cutWord(text string) (word, rest string) {
-	quoted := 0
-	if opened := strings.TrimLeft(text, openers); strings.HasPrefix(opened, "`") {
-		if end := strings.IndexByte(opened[1:], '`'); end >= 0 {
-			quoted = len(text) - len(opened) + 1 + end
-		}
+func cutWord(text string) (w word, rest string) {
+	opened := strings.TrimLeft(text, openers)
+	end := 0
+	if strings.HasPrefix(opened, "`") {
+		end = 1 + strings.IndexByte(opened[1:], '`')
 	}
-	if end := strings.IndexByte(text[quoted:], ' '); end >= 0 {
-		return text[:quoted+end], text[quoted+end:]
+	unquoted, rest, _ := strings.Cut(opened[end:], " ")
+	whole := opened[:end+len(unquoted)]
+	w = word{before: text[:len(text)-len(opened)], core: strings.TrimRight(whole, closers), code: true}
+	w.after = whole[len(w.core):]
+	switch {
+	case w.core == "":
+		w = word{core: w.before + whole, code: true}
+	case len(w.core) > 2 && w.core[0] == '`' && w.core[len(w.core)-1] == '`':
+		w.core = w.core[1 : len(w.core)-1]
+	case strings.HasPrefix(w.after, ")") && strings.Count(w.core, "(") > strings.Count(w.core, ")"):
+		w.core, w.after = w.core+")", w.after[1:]
+	default:
+		w.code = !prose(w.core)
 	}
-	return text, ""
+	return w, rest
 }
 
 // prose reports whether a word means nothing to Markdown or to GitHub.
 func prose(word string) bool {
-	if strings.Contains(strings.ToUpper(word), "GH-") {
+	const shortCommit = 7
+	if strings.Contains(strings.ToUpper(word), "GH-") || len(word) >= shortCommit && strings.Trim(word, "0123456789abcdef") == "" {
 		return false
 	}
 	number := strings.Trim(word, "0123456789.%") == ""

@@ -107,10 +107,10 @@ func (p printer) finding(skill *report.Skill, f *report.Finding, opinion string,
 	if len(lines) > 0 {
 		margin = strings.Repeat(" ", view.Width(lines[0].Gutter)-1)
 	}
-	p.line(span{blue, margin + "┌ "}, span{plain, place(skill, &f.Location)})
+	p.line(span{blue, margin + "→ "}, span{plain, place(skill, &f.Location)})
 	for _, line := range lines {
 		text := span{plain, line.Text}
-		if line.Kind == view.MarkLine {
+		if line.Marks {
 			text.style = styleOf(label)
 		}
 		p.line(span{blue, " " + line.Gutter}, text)

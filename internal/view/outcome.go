@@ -69,7 +69,7 @@ func (s *Skill) Why() string {
 	return ""
 }
 
-// Tally says how the skills fared, as in "Of 12 skills, 1 is blocked and 2 need a look".
+// Tally says how the skills fared, as in "1 skill is blocked, 2 need a look, 9 pass".
 func (r *Run) Tally() string {
 	var counts [Passed + 1]int
 	for i := range r.Ranked {
@@ -131,7 +131,7 @@ func (r *Run) Totals() []string {
 	return append(totals, Count(r.Review.Reviewed, "skill", "skills")+" reviewed by a model")
 }
 
-// Cautions returns the warnings about the run itself, and Remarks the rest.
+// Cautions returns the warnings about the run itself.
 func (r *Run) Cautions() []string {
 	var cautions []string
 	if r.Changes != nil && r.Changes.Unreadable != "" {
