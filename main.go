@@ -12,7 +12,6 @@ import (
 )
 
 func main() {
-	process.Main(func(ctx context.Context) int {
-		return action.Run(ctx, &runner.Runner{Getenv: os.Getenv, Log: os.Stdout})
-	})
+	process.PaceCollector()
+	os.Exit(action.Run(context.Background(), &runner.Runner{Getenv: os.Getenv, Log: os.Stdout}))
 }

@@ -38,8 +38,10 @@ jobs:
           echo "image=$image" >>"$GITHUB_OUTPUT"
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<<"$TOKEN"
           docker buildx create --use
+          # Cross-compile instead of emulating. Older builders reject this flag, so the Dockerfile lacks it.
+          sed "s/^FROM golang/FROM --platform=\$BUILDPLATFORM golang/" Dockerfile >"$RUNNER_TEMP/Dockerfile"
           push() {
-            docker buildx build . --push --target "$1" --tag "$2:$GITHUB_REF_NAME" \
+            docker buildx build . --file "$RUNNER_TEMP/Dockerfile" --push --target "$1" --tag "$2:$GITHUB_REF_NAME" \
               --platform linux/amd64,linux/arm64 --build-arg "VERSION=$GITHUB_REF_NAME" \
               --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" \
               --metadata-file "$RUNNER_TEMP/$1.json"

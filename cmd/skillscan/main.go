@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -16,31 +17,55 @@ import (
 	"github.com/org/skillscan-action/internal/server"
 )
 
-type commands struct {
-	Scan     scanCommand     `cmd:"" help:"Vet skills from anywhere, trusting nothing in them."`
-	Check    checkCommand    `cmd:"" help:"Gate your own repository, as the Action does."`
-	Baseline baselineCommand `cmd:"" help:"Accept current findings, and prune dead entries."`
-	Policy   policyCommand   `cmd:"" help:"Draft a least-privilege policy from what the skills do today."`
-	Rules    rulesCommand    `cmd:"" help:"List the rules, or explain one."`
-	Serve    serveCommand    `cmd:"" help:"Run the REST service."`
-
-	Version kong.VersionFlag `help:"Print the version."`
-}
-
 // errGateFails ends a command whose report has already said why.
 var errGateFails = errors.New("the gate fails")
 
-func main() { process.Main(run) }
+func main() {
+	process.PaceCollector()
+	os.Exit(run(os.Args[1:]))
+}
 
-func run(ctx context.Context) int {
-	parser := kong.Must(&commands{},
+// newParser knows the command that args start with, or failing that, all of
+// them. Reflecting on the others would take as long as scanning a small skill.
+func newParser(args []string) *kong.Kong {
+	type command struct {
+		name, help string
+		flags      interface{ Run(context.Context) error }
+	}
+	commands := []command{
+		{"scan", "Vet skills from anywhere, trusting nothing in them.", &scanCommand{}},
+		{"check", "Gate your own repository, as the Action does.", &checkCommand{}},
+		{"baseline", "Accept current findings, and prune dead entries.", &baselineCommand{}},
+		{"policy", "Draft a least-privilege policy from what the skills do today.", &policyCommand{}},
+		{"rules", "List the rules, or explain one.", &rulesCommand{}},
+		{"serve", "Run the REST service.", &serveCommand{}},
+	}
+	if i := slices.IndexFunc(commands, func(c command) bool { return len(args) > 0 && c.name == args[0] }); i >= 0 {
+		commands = commands[i : i+1]
+	}
+	options := []kong.Option{
 		kong.Name("skillscan"),
 		kong.Description("Vet AI agent skills. Exits 0 if the gate passes, 1 if it fails, and 2 on an error."),
 		kong.Vars{"version": "skillscan " + process.Version(), "listen": server.DefaultAddress, "token": server.TokenVariable},
-		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.BindTo(context.Background(), (*context.Context)(nil)),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
-	)
-	command, err := parser.Parse(os.Args[1:])
+	}
+	for _, c := range commands {
+		options = append(options, kong.DynamicCommand(c.name, c.help, "", c.flags))
+	}
+	return kong.Must(&struct {
+		Version kong.VersionFlag `help:"Print the version."`
+	}{}, options...)
+}
+
+func run(args []string) int {
+	parser := newParser(args)
+	command, err := parser.Parse(args)
+	if misuse, ok := errors.AsType[*kong.ParseError](err); ok && len(args) == 0 {
+		parser.Stdout = os.Stderr
+		_ = misuse.Context.PrintUsage(false)
+		return gate.ExitError
+	}
 	if err != nil {
 		say("%v (see skillscan --help)", err)
 		return gate.ExitError

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -20,7 +21,7 @@ type rulesCommand struct {
 	Config string `placeholder:"FILE" help:"Include this policy's custom rules."`
 }
 
-func (c *rulesCommand) Run() error {
+func (c *rulesCommand) Run(context.Context) error {
 	policy, err := gate.Settings{Config: c.Config}.Policy()
 	if err != nil {
 		return err

@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/org/skillscan-action/internal/gate"
 	"github.com/org/skillscan-action/internal/server"
@@ -29,6 +31,9 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// The first signal lets requests finish, and a second ends the process.
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
 	return server.Run(ctx, server.Config{
 		Listen: c.Listen, Token: os.Getenv(server.TokenVariable), Log: os.Stderr,
 		Profile: policy.Profile, Reviewer: reviewer,

@@ -118,12 +118,12 @@ func (j *judge) limitFindings(skill *report.Skill, dir string) {
 func (j *judge) reviewing() bool { return j.Reviewer != nil && j.Reviewer.Active() }
 
 // conclude gathers the report and has it reviewed.
-func (j *judge) conclude(ctx context.Context, skills []report.Skill, changes *report.Changes, input review.Input) (*Result, error) {
+func (j *judge) conclude(ctx context.Context, skills []report.Skill, changes *report.Changes, input review.Input) *Result {
 	result := &Result{Report: report.New(skills), Rules: func() []report.Rule { return Rules(j.policy) }}
 	result.Notices, result.Changes = j.notices, changes
 	if j.Reviewer != nil {
 		input.Profile, input.Baseline = j.policy.Profile, j.accepted
 		result.Unmet = j.Reviewer.Run(ctx, result.Report, input)
 	}
-	return result, context.Cause(ctx)
+	return result
 }

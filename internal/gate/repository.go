@@ -102,7 +102,7 @@ func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
 	for i := range head.skills {
 		j.limitFindings(&head.skills[i], head.skills[i].Identity.Dir)
 	}
-	return j.conclude(ctx, head.skills, changes, input)
+	return j.conclude(ctx, head.skills, changes, input), nil
 }
 
 // survey is the working tree's skills.
@@ -179,6 +179,12 @@ func (r *Repository) Accept(ctx context.Context, request *baseline.Request) (*Ba
 		}
 	} else if len(j.accepted.Entries) == 0 {
 		return nil, errors.New("there is no baseline entry to prune; to accept findings, give --reason")
+	}
+	// Accepting in one skill must not cost an entry that waits for another's pull request.
+	if request != nil && len(request.Skills) > 0 {
+		chosen := setOf(request.Skills)
+		head.skills = slices.DeleteFunc(head.skills, func(s report.Skill) bool { return !chosen[s.Identity.Source] })
+		head.gone = nil
 	}
 	change.Pruned = j.accepted.Prune(head.skills, head.gone)
 	return change, safefile.Write(change.File, func(w io.Writer) error {

@@ -71,7 +71,7 @@ func Vet(ctx context.Context, targets Targets, settings Settings) (*Result, erro
 	} else if len(skills) == 0 {
 		j.warn("No skills were scanned: every skill is excluded.")
 	}
-	return j.conclude(ctx, skills, nil, review.Input{Root: func(s *report.Skill) fs.FS { return roots[s.Identity.Source]() }})
+	return j.conclude(ctx, skills, nil, review.Input{Root: func(s *report.Skill) fs.FS { return roots[s.Identity.Source]() }}), nil
 }
 
 func (j *judge) scanAll(ctx context.Context, targets Targets) ([]scanned, error) {

@@ -2,12 +2,10 @@
 package process
 
 import (
-	"context"
 	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
-	"syscall"
+	"runtime/metrics"
 )
 
 // version is set by the linker in a release.
@@ -24,18 +22,28 @@ func Version() string {
 	return "dev"
 }
 
-// heapFloor is about how much may be allocated between two collections, however little is live.
-const heapFloor = 48 << 20
+const (
+	// headroom is the least that may be allocated between two collections.
+	headroom = 64 << 20
+	// smallestHeap is what the runtime applies its percentage to when less is live.
+	smallestHeap = 4 << 20
+)
 
-// Main runs a program and exits with the code that it returns. An interrupt
-// cancels its context, and a second one ends it at once.
-func Main(run func(context.Context) int) {
-	// A scan makes much garbage and keeps little, so the collector would run all
-	// the time. It counts this block as live; never touched, the block takes no memory.
-	ballast := make([]byte, heapFloor)
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	code := run(ctx)
-	runtime.KeepAlive(ballast)
-	os.Exit(code)
+// PaceCollector keeps the garbage collector from running all the time, as it
+// would in a scan, which allocates much and keeps little. A large heap is paced
+// as usual, and GOGC overrides this.
+func PaceCollector() {
+	if os.Getenv("GOGC") == "" {
+		pace(0)
+	}
+}
+
+func pace(live uint64) {
+	debug.SetGCPercent(max(100, int(100*headroom/max(live, smallestHeap))))
+	// The next collection finds this block dead, and so calls back.
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		pace(sample[0].Value.Uint64())
+	}, struct{}{})
 }
