@@ -14,6 +14,8 @@ type Host interface {
 	// Launch evaluates the skill's own script at a path, if there is one. The
 	// language is the interpreter's, or empty if the script names its own.
 	Launch(language source.Language, path string, call Code) (printed Value, found bool)
+	// Find returns the skill's own file at a path that a place names, or nil.
+	Find(from source.Place, path string) *source.Document
 }
 
 // Machine is the pretend computer that a skill's code is evaluated on.
@@ -33,9 +35,9 @@ type Machine struct {
 	recorded           map[actKey]struct{}
 	key                []byte
 	// unpacked is the last archive of interest that was unpacked. Its files' names are unknown.
-	unpacked Taint
+	unpacked   Taint
 	unpackedAt source.Place
-	depth    int
+	depth      int
 	// effects counts what code does, and the rest are the budget of Memo.
 	effects, generation, allowed, spent, spentUrgently int
 }

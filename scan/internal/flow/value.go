@@ -106,6 +106,12 @@ func interest(text string) int {
 			return 3
 		}
 	}
+	if text[0]-'A' < 26 && text[1]-'A' < 26 && !strings.Contains(text, " ") && sensitive.IsSecret(text) {
+		if _, widelyUsed := sensitive.Vendor(text); widelyUsed {
+			return 2
+		}
+		return 1
+	}
 	if path := sensitive.Lookup(text); path != nil && strings.Count(text, " ") <= 3 {
 		return 20 - int(path.Role)
 	}

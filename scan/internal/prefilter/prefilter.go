@@ -70,9 +70,6 @@ func (c clause) entries() (n int) {
 	return n
 }
 
-// Unfiltered returns the patterns that have no literal to search for, and so are slow.
-func (s *Set) Unfiltered() []int { return s.unfiltered }
-
 // Find returns the matches, ordered by pattern and then by place.
 func (s *Set) Find(text string) []Match {
 	var hits []Match
@@ -108,7 +105,9 @@ func nextWindow(text string, hits []Match) (window Match, rest []Match) {
 	for limit := window.End; len(hits) > 0 && hits[0].Pattern == window.Pattern && hits[0].Start <= limit; hits = hits[1:] {
 		to := min(hits[0].Start+margin, len(text))
 		if n := strings.IndexByte(text[window.End:to], '\n'); n >= 0 {
-			window.End += n
+			if window.End += n; hits[0].Start > window.End {
+				break
+			}
 			limit = window.End
 		} else {
 			window.End, limit = to, to+margin

@@ -132,12 +132,25 @@ func (c *cursor) operand() value {
 			v = c.call(v, args)
 		case t.kind == operator && (c.sees("=") || c.sees("+=") || c.sees(":=") || c.sees("||=") || c.sees("??=")) && c.at > start:
 			return c.assignment(start, v, owner, key)
+		case t.char == '<' && !c.python && c.skipTypeArguments():
 		case t.kind == operator && (c.sees("++") || c.sees("--") || c.sees("!") && !t.first):
 			c.at++
 		default:
 			return v
 		}
 	}
+}
+
+// skipTypeArguments moves past the "<T>" of "f<T>(x)".
+func (c *cursor) skipTypeArguments() bool {
+	const longest = 12
+	for i, n := c.at+1, 0; n < longest && i < c.end && !c.is(i, "&&") && !c.is(i, ";"); i, n = c.after(i), n+1 {
+		if c.is(i, ">") && c.opensAt(i+1, '(') {
+			c.at = i + 1
+			return true
+		}
+	}
+	return false
 }
 
 func (c *cursor) skipPrefixes() {

@@ -82,11 +82,11 @@ func (s *site) shell() value {
 func (s *site) start() value {
 	first := s.get(0, "args")
 	argv := flatten(first.list())
-	if throughShell, _ := s.option("shell"); argv == nil && strings.EqualFold(throughShell.String(), "true") && s.get(1).list() == nil {
+	if throughShell, _ := s.option("shell"); len(argv) == 0 && strings.EqualFold(throughShell.String(), "true") && s.get(1).list() == nil {
 		return s.shell()
 	}
 	switch rest := s.get(1).list(); {
-	case argv != nil:
+	case len(argv) > 0:
 	case strings.HasPrefix(s.name, "os.execv"):
 		argv = append([]flow.Value{first.flat()}, flatten(rest[min(1, len(rest)):])...)
 	case strings.HasPrefix(s.name, "os.execl"), strings.HasPrefix(s.name, "asyncio"):

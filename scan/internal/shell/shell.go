@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -17,6 +18,7 @@ type Session struct {
 	variables map[string]flow.Value
 	functions map[string]*function
 	uncalled  []*function
+	included  []*source.Document
 	// branches counts the enclosing commands that may not run.
 	branches int
 	frame
@@ -238,10 +240,26 @@ func (s *Session) simple(call *syntax.CallExpr, stdin flow.Value) flow.Value {
 		return s.machine.Getenv(at, name)
 	case name == "trap" && len(argv) > 1:
 		return s.machine.RunCode(at, name, source.Shell, flow.Code{Value: argv[1]})
+	case (name == "source" || name == ".") && len(argv) > 1:
+		s.include(at, argv[1].String())
 	case name == "alias":
 		s.alias(at, argv[1:])
 	}
 	return command.Run(s.machine, at, argv, stdin)
+}
+
+// include gives this shell the variables and functions of one of the skill's files.
+func (s *Session) include(at source.Place, path string) {
+	doc := s.machine.Host.Find(at, path)
+	if doc == nil || doc == at.Doc || slices.Contains(s.included, doc) {
+		return
+	}
+	s.included = append(s.included, doc)
+	if code := flow.CodeAt(doc.Whole()); s.machine.AffordCode(code) {
+		defer func(outer flow.Context) { s.machine.Context = outer }(s.machine.Context)
+		s.machine.Setting = flow.Script
+		s.Evaluate(code)
+	}
 }
 
 // alias makes a short alias a function, and evaluates any other as if it were used.

@@ -98,6 +98,9 @@ type Place struct {
 	Span
 }
 
+// Whole returns the place that is all of the document.
+func (d *Document) Whole() Place { return Place{d, Span{End: len(d.Text)}} }
+
 // Text returns the text at the place.
 func (p Place) Text() string { return p.In(p.Doc.Text) }
 

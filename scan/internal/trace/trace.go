@@ -89,7 +89,6 @@ func (t *tracer) autorun(a manifest.Autorun) {
 }
 
 func (t *tracer) document(doc *source.Document) {
-	whole := source.Place{Doc: doc, Span: source.Span{End: len(doc.Text)}}
 	switch {
 	case hasEvaluator(doc.Language):
 		if t.script(doc, doc.Language).runs.Empty() {
@@ -98,14 +97,14 @@ func (t *tracer) document(doc *source.Document) {
 	case doc.Language == source.Markdown:
 		newReader(t, doc).markdown()
 	case doc.Language == source.Text && len(doc.Layers) > 0:
-		newReader(t, doc).block(whole.Span, "")
+		newReader(t, doc).block(doc.Whole().Span, "")
 	default:
 		if doc.Language == source.OtherCode {
 			doc.Regions = lineComments(doc.Text)
 		} else {
 			t.Setting = flow.Inline
 		}
-		newReader(t, doc).strays(whole.Span, nil)
+		newReader(t, doc).strays(doc.Whole().Span, nil)
 	}
 }
 
@@ -130,7 +129,7 @@ func (t *tracer) script(doc *source.Document, language source.Language) *evaluat
 
 // start evaluates a whole document as a script.
 func (t *tracer) start(doc *source.Document, language source.Language, call flow.Code) flow.Value {
-	code := flow.CodeAt(source.Place{Doc: doc, Span: source.Span{End: len(doc.Text)}})
+	code := flow.CodeAt(doc.Whole())
 	input := flow.From(flow.Input, pathOf(doc), source.Place{Doc: doc}, "")
 	code.Stdin = call.Stdin.Blurred().With(input)
 	for _, arg := range call.Args {
@@ -193,11 +192,16 @@ func (t *tracer) Evaluate(language source.Language, code flow.Code) flow.Value {
 	return t.newEvaluator(language)(code)
 }
 
-// Launch implements flow.Host.
-func (t *tracer) Launch(language source.Language, name string, call flow.Code) (flow.Value, bool) {
-	doc := t.find(call.At.Doc, strings.ReplaceAll(name, `\`, "/"), func(doc *source.Document) bool {
+// Find implements flow.Host.
+func (t *tracer) Find(from source.Place, name string) *source.Document {
+	return t.find(from.Doc, strings.ReplaceAll(name, `\`, "/"), func(doc *source.Document) bool {
 		return path.Base(pathOf(doc)) == flow.Base(name) && doc.Language != source.Markdown
 	})
+}
+
+// Launch implements flow.Host.
+func (t *tracer) Launch(language source.Language, name string, call flow.Code) (flow.Value, bool) {
+	doc := t.Find(call.At, name)
 	if doc == nil {
 		return flow.Value{}, false
 	}
