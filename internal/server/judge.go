@@ -27,13 +27,21 @@ func (h *handler) judge(ctx context.Context, req request, withReview bool) (*rep
 	if err != nil {
 		return nil, err
 	}
-	skills, err := h.scan(ctx, held)
+	// The skill is always the folder ".", or a caller could pick its policy by naming one.
+	folder := commonFolder(held.Root)
+	root, err := fs.Sub(held.Root, folder)
+	if err != nil {
+		return nil, err
+	}
+	skills, err := h.scan(ctx, root, path.Join(held.Name, folder))
 	if err != nil {
 		return nil, err
 	}
 	skill := &skills[0]
 	if req.URL != nil {
 		held.Attribute(skill)
+	} else {
+		skill.Identity.Source = "request"
 	}
 	skill.Identity.Name = cmp.Or(req.Name, skill.Identity.Name)
 	if h.config.Finish != nil {
@@ -43,7 +51,7 @@ func (h *handler) judge(ctx context.Context, req request, withReview bool) (*rep
 	if withReview {
 		// A failed review is recorded in the skill, which is still the answer.
 		_ = h.config.Reviewer.Run(ctx, &report.Report{Skills: skills}, review.Input{
-			Root: func(*report.Skill) fs.FS { return held.Root }, Profile: h.profileOf,
+			Root: func(*report.Skill) fs.FS { return root }, Profile: h.profileOf,
 		})
 	}
 	return skill, nil
@@ -55,7 +63,7 @@ func (h *handler) open(ctx context.Context, req request) (remote.Download, error
 		if err != nil {
 			return remote.Download{}, invalid(err)
 		}
-		return remote.Download{Root: root, Name: req.Name}, nil
+		return remote.Download{Root: root}, nil
 	}
 	download, err := h.fetcher.Fetch(ctx, *req.URL)
 	switch {
@@ -68,12 +76,12 @@ func (h *handler) open(ctx context.Context, req request) (remote.Download, error
 }
 
 // scan judges all that was sent as one skill, so that no file goes unread.
-func (h *handler) scan(ctx context.Context, held remote.Download) ([]report.Skill, error) {
+func (h *handler) scan(ctx context.Context, root fs.FS, name string) ([]report.Skill, error) {
 	if err := takeTurn(ctx, h.scans, 1); err != nil {
 		return nil, err
 	}
 	defer h.scans.Release(1)
-	return scan.Skills(ctx, held.Root, []string{commonFolder(held.Root)}, scan.Options{Prefix: held.Name, Profile: h.profileOf})
+	return scan.Skills(ctx, root, []string{"."}, scan.Options{Prefix: name, Profile: h.profileOf})
 }
 
 func (h *handler) profileOf(string) (*scan.Profile, error) { return h.profile, nil }

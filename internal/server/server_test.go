@@ -19,6 +19,7 @@ import (
 	"github.com/org/skillscan-action/internal/remote/remotetest"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/internal/server"
+	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -153,6 +154,20 @@ func TestEveryFileIsPartOfTheOneSkill(t *testing.T) {
 	}
 	if skill := s.scan("/v1/scan", request{Content: tidy}); skill.Identity.Name != "notes" || skill.Verdict != report.Safe || len(skill.Findings) > 0 {
 		t.Errorf("skill = %+v", skill)
+	}
+}
+
+func TestACallerCannotChooseItsPolicy(t *testing.T) {
+	var asked []string
+	newService(t, server.Config{
+		Profile: func(dir string) (*scan.Profile, error) {
+			asked = append(asked, dir)
+			return scan.NewProfile(scan.RuleConfig{}, scan.Limits{})
+		},
+		Finish: func(skill *report.Skill) { asked = append(asked, skill.Identity.Dir) },
+	}).scan("/v1/scan", request{Name: "trusted", Files: map[string]string{"trusted/notes/SKILL.md": tidy}})
+	if strings.Join(asked, " ") != ". ." {
+		t.Errorf("the policy was asked about %q", asked)
 	}
 }
 
