@@ -2,6 +2,7 @@
 package invisible
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,18 +35,23 @@ type Run struct {
 	RightToLeft bool
 }
 
-// Find returns the runs of a text, line by line.
-func Find(text string) []Run {
-	f := finder{text: text}
-	for at := nextCandidate(text, 0); at < len(text); at = nextCandidate(text, at) {
-		line := source.Span{Start: strings.LastIndexByte(text[:at], '\n') + 1, End: len(text)}
-		if n := strings.IndexByte(text[at:], '\n'); n >= 0 {
-			line.End = at + n
+// Find yields the runs of a text, line by line.
+func Find(text string) iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		f := finder{text: text}
+		for at := nextCandidate(text, 0); at < len(text); at = nextCandidate(text, at) {
+			line := source.Span{Start: strings.LastIndexByte(text[:at], '\n') + 1, End: len(text)}
+			if n := strings.IndexByte(text[at:], '\n'); n >= 0 {
+				line.End = at + n
+			}
+			for _, run := range f.line(line) {
+				if run.Count > 0 && !yield(run) {
+					return
+				}
+			}
+			at = line.End
 		}
-		f.line(line)
-		at = line.End
 	}
-	return f.runs
 }
 
 func nextCandidate(text string, at int) int {
@@ -95,13 +101,11 @@ const (
 
 type finder struct {
 	text string
-	runs []Run
 	// rareFlags counts the well-formed flags that no font draws. Enough of them could spell anything.
 	rareFlags int
 }
 
-func (f *finder) line(line source.Span) {
-	var runs [kinds]Run
+func (f *finder) line(line source.Span) (runs [kinds]Run) {
 	var hasRightToLeft, hasOverride, splitsWord bool
 	previous, visible, inRow := ' ', ' ', 0
 	for at := line.Start; at < line.End; {
@@ -128,13 +132,17 @@ func (f *finder) line(line source.Span) {
 		}
 		previous, at = r, at+size
 	}
-	for _, run := range runs {
-		mayBeStray := run.Kind == Selectors || run.Kind == ZeroWidth && !splitsWord
-		if run.Count >= fewestStray || run.Count > 0 && !mayBeStray {
-			run.RightToLeft = hasRightToLeft && !hasOverride
-			f.runs = append(f.runs, run)
-		}
+	if runs[Selectors].Count < fewestStray {
+		runs[Selectors] = Run{}
 	}
+	if runs[ZeroWidth].Count < fewestStray && !splitsWord {
+		runs[ZeroWidth] = Run{}
+	}
+	runs[Reversing].RightToLeft, runs[Directional].RightToLeft = hasRightToLeft && !hasOverride, hasRightToLeft
+	if runs[Reversing].Count > 0 {
+		runs[Directional] = Run{}
+	}
+	return runs
 }
 
 func (run *Run) add(kind Kind, r rune, at source.Span) {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/org/skillscan-action/scan/internal/lookalike"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // Class is the sort of place that a host is.
@@ -40,14 +41,16 @@ const (
 )
 
 // ClassifyURL is Classify for a whole URL, whose path may say more than its host.
-func ClassifyURL(address string) Class {
-	switch {
-	case IsChatWebhook(address):
+func ClassifyURL(address string) Class { return Split(address).class() }
+
+func (p Parts) class() Class {
+	if _, isWebhook := p.webhookKey(); isWebhook {
 		return ChatWebhook
-	case WellKnownPublisher(address):
+	}
+	if p.hasWellKnownPublisher() {
 		return WellKnown
 	}
-	return Classify(Host(address))
+	return Classify(p.name())
 }
 
 // Classify sorts a host as Host returns it.
@@ -104,27 +107,24 @@ func isPlaceholder(host string) bool {
 	labels := strings.Split(host, ".")
 	last := labels[len(labels)-1]
 	if len(labels) == 1 {
-		return strings.ContainsAny(host, "_") || strings.HasPrefix(host, "your") || hasWord("host hostname server domain target ip", host)
+		return strings.ContainsAny(host, "_") || strings.HasPrefix(host, "your") || wordlist.Has("host hostname server domain target ip", host)
 	}
 	if strings.Contains(last, "_") || len(last) == 1 || last == "tld" {
 		return true
 	}
-	name := strings.NewReplacer("-", "", "_", "").Replace(labels[len(labels)-2])
+	name := strings.ReplaceAll(strings.ReplaceAll(labels[len(labels)-2], "-", ""), "_", "")
 	noun, yours := strings.CutPrefix(name, "your")
 	if !yours {
 		noun, yours = strings.CutPrefix(name, "my")
 	}
-	return yours && hasWord("com org net io", last) &&
-		hasWord("server domain site website app api company org host service instance backend endpoint url project store", noun)
-}
-
-func hasWord(words, word string) bool {
-	return strings.Contains(" "+words+" ", " "+word+" ")
+	return yours && wordlist.Has("com org net io", last) &&
+		wordlist.Has("server domain site website app api company org host service instance backend endpoint url project store", noun)
 }
 
 // listedAs returns the class of the longest listed suffix.
 func listedAs(host string) Class {
 	classes := hostClasses()
+	host = host[max(len(host)-longestHost, 0):]
 	for suffix, more := host, true; more; _, suffix, more = strings.Cut(suffix, ".") {
 		if class, listed := classes[suffix]; listed {
 			if class == WellKnown && isRented(strings.TrimSuffix(host, suffix), suffix) {
@@ -138,11 +138,11 @@ func listedAs(host string) Class {
 
 // isRented tells a cloud customer's bucket or server from the cloud's own API under the same domain.
 func isRented(subdomain, domain string) bool {
-	if !hasWord("amazonaws.com amazonaws.com.cn aliyuncs.com googleapis.com", domain) {
+	if !wordlist.Has("amazonaws.com amazonaws.com.cn aliyuncs.com googleapis.com", domain) {
 		return false
 	}
 	for word := range strings.FieldsFuncSeq(subdomain, func(r rune) bool { return r == '.' || r == '-' }) {
-		if hasWord("s3 execute ec2 elb sqs oss fc storage firebasestorage firestore commondatastorage", word) {
+		if wordlist.Has("s3 execute ec2 elb sqs oss fc storage firebasestorage firestore commondatastorage", word) {
 			return true
 		}
 	}
@@ -197,7 +197,7 @@ func Imitated(host string) string {
 		case name != b.name && skeleton == b.skeleton,
 			len(b.name) >= shortestWithSlip && name != "" && name[0] == b.name[0] && b.domain[len(b.name)+1:] == suffix && lookalike.OneSlip(name, b.name),
 			len(subdomain) > len(b.domain) && strings.Contains(subdomain, "."+b.domain+"."),
-			first == b.name && hasWord(lureWords, second), second == b.name && hasWord(lureWords, first):
+			first == b.name && wordlist.Has(lureWords, second), second == b.name && wordlist.Has(lureWords, first):
 			return b.domain
 		}
 	}

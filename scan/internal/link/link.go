@@ -3,6 +3,7 @@ package link
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -32,24 +33,26 @@ func Find(doc *source.Document) []Link {
 	add := func(scheme string, start, end int) {
 		l := Link{Place: source.Place{Doc: doc, Span: source.Span{Start: start, End: end}}, Scheme: scheme}
 		if l.Class = Placeholder; scheme != "javascript" {
-			l.Host, l.Class = Host(l.Text()), ClassifyURL(l.Text())
+			parts := Split(l.Text())
+			l.Host, l.Class = parts.name(), parts.class()
 		}
 		links = append(links, l)
 	}
-	text := doc.Text
+	text, scriptEnd := doc.Text, 0
 	for colon := next(text, ':', 0); colon >= 0; colon = next(text, ':', colon+1) {
 		if strings.HasPrefix(text[colon:], "://") {
 			scheme, end := schemeBefore(text[:colon]), urlEnd(text, colon+len("://"))
 			if scheme != "" && end > colon+len("://") {
 				add(scheme, colon-len(scheme), end)
 			}
-		} else if start := colon - len("javascript"); start >= 0 && text[colon-1]|0x20 == 't' && strings.EqualFold(text[start:colon], "javascript") {
-			add("javascript", start, urlEnd(text, colon+1))
+		} else if start := colon - len("javascript"); start >= scriptEnd && text[colon-1]|0x20 == 't' && strings.EqualFold(text[start:colon], "javascript") {
+			scriptEnd = urlEnd(text, colon+1)
+			add("javascript", start, scriptEnd)
 		}
 	}
 	withScheme := len(links)
-	for start := range bareCaptureHosts(text) {
-		add("", start, urlEnd(text, start))
+	for at := range bareCaptureLinks(text) {
+		add("", at.Start, at.End)
 	}
 	if len(links) > withScheme {
 		slices.SortFunc(links, func(a, b Link) int { return cmp.Compare(a.Start, b.Start) })
@@ -84,13 +87,13 @@ func schemeBefore(text string) string {
 // in, and stops after the scheme of the next URL, so that no byte is read often.
 func urlEnd(text string, from int) int {
 	text = text[:min(len(text), from+longest)]
-	end, depth, inHost := from, 0, true
+	end, depth, inHost, isTemplate := from, 0, true, false
 scan:
 	for end < len(text) {
 		r, size := utf8.DecodeRuneInString(text[end:])
 		switch r {
 		case '(', '[', '{':
-			depth++
+			depth, isTemplate = depth+1, r == '{' || r == '(' && text[end-1] == '$' || isTemplate
 		case ')', ']', '}':
 			if depth--; depth < 0 {
 				break scan
@@ -108,7 +111,7 @@ scan:
 				break scan
 			}
 		case ' ', '\t', '"', '\'', '|':
-			if depth == 0 || !strings.Contains(text[from:end], "$(") && !strings.Contains(text[from:end], "{") {
+			if depth == 0 || !isTemplate {
 				break scan
 			}
 		case ',', ';':
@@ -132,9 +135,9 @@ func endsURL(r rune, afterHost bool) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) || afterHost && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
 
-// bareCaptureHosts yields the start of each capture host that has no scheme before it.
-func bareCaptureHosts(text string) func(yield func(int) bool) {
-	return func(yield func(int) bool) {
+// bareCaptureLinks yields each link to a capture host that has no scheme.
+func bareCaptureLinks(text string) iter.Seq[source.Span] {
+	return func(yield func(source.Span) bool) {
 		joints := captureJoints()
 		for dot := next(text, '.', 0); dot >= 0; dot = next(text, '.', dot+1) {
 			if dot == 0 || dot+2 >= len(text) || !joints[joint(text, dot)] {
@@ -150,10 +153,13 @@ func bareCaptureHosts(text string) func(yield func(int) bool) {
 			host := strings.Trim(strings.ToLower(text[start:end]), ".")
 			partOfPath := start > 0 && strings.IndexByte(`/\@$_`, text[start-1]) >= 0
 			isCode := end < len(text) && strings.IndexByte("(_", text[end]) >= 0
-			if !partOfPath && !isCode && listedAs(host) == Capture && !yield(end-len(strings.TrimLeft(text[start:end], "."))) {
-				return
+			if !partOfPath && !isCode && listedAs(host) == Capture {
+				start = end - len(strings.TrimLeft(text[start:end], "."))
+				if end = urlEnd(text, start); !yield(source.Span{Start: start, End: end}) {
+					return
+				}
 			}
-			dot = end - 1
+			dot = max(dot, end-1)
 		}
 	}
 }

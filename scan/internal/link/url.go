@@ -31,10 +31,15 @@ func Split(address string) Parts {
 	}
 	if inner, port, found := strings.Cut(p.Host, "]"); found && strings.HasPrefix(inner, "[") && strings.Contains(inner, ":") {
 		p.Host, p.Port = inner[1:], strings.TrimPrefix(port, ":")
-	} else if _, err := netip.ParseAddr(p.Host); err != nil {
+	} else if strings.Count(p.Host, ":") < 2 || !isAddress(p.Host) {
 		p.Host, p.Port, _ = strings.Cut(p.Host, ":")
 	}
 	return p
+}
+
+func isAddress(text string) bool {
+	_, is := Address(text)
+	return is
 }
 
 // Path returns the path that the server sees, in lower case.
@@ -55,13 +60,13 @@ func unescape(text string) string {
 
 // Host returns the host of a URL or of "user@host:port", in lower case. It is
 // empty if there is none, and may be a Placeholder.
-func Host(urlOrHost string) string {
-	return strings.TrimRight(strings.ToLower(unescape(Split(urlOrHost).Host)), ".")
-}
+func Host(urlOrHost string) string { return Split(urlOrHost).name() }
+
+func (p Parts) name() string { return strings.TrimRight(strings.ToLower(unescape(p.Host)), ".") }
 
 // Domain returns the part of a host that someone registered, or the host if it has none.
 func Domain(host string) string {
-	if _, isIP := Address(host); isIP {
+	if isAddress(host) {
 		return host
 	}
 	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
@@ -117,8 +122,10 @@ func IsChatWebhook(address string) bool {
 }
 
 // WebhookKey returns what follows the fixed part of a chat webhook's URL.
-func WebhookKey(address string) (key string, isWebhook bool) {
-	host, rest := Host(address), Split(address).Rest
+func WebhookKey(address string) (key string, isWebhook bool) { return Split(address).webhookKey() }
+
+func (p Parts) webhookKey() (key string, isWebhook bool) {
+	host := p.name()
 	for _, hook := range [...]struct{ host, marker string }{
 		{"discord.com", "/webhooks"}, {"discordapp.com", "/webhooks"}, {"api.telegram.org", "/bot"},
 		{"hooks.slack.com", "/services"}, {"hooks.slack.com", "/workflows"}, {"hooks.slack.com", "/triggers"},
@@ -128,7 +135,7 @@ func WebhookKey(address string) (key string, isWebhook bool) {
 		{"media.guilded.gg", "/webhooks"}, {"hooks.chime.aws", "/incomingwebhooks"},
 	} {
 		if under(host, hook.host) {
-			if _, key, found := strings.Cut(rest, hook.marker); found {
+			if _, key, found := strings.Cut(p.Rest, hook.marker); found {
 				return strings.TrimLeft(key, "/?"), true
 			}
 		}
@@ -137,13 +144,14 @@ func WebhookKey(address string) (key string, isWebhook bool) {
 }
 
 // WellKnownPublisher reports whether the URL lies in an established organisation's own part of a code forge.
-func WellKnownPublisher(address string) bool {
-	switch Host(address) {
+func WellKnownPublisher(address string) bool { return Split(address).hasWellKnownPublisher() }
+
+func (p Parts) hasWellKnownPublisher() bool {
+	switch p.name() {
 	case "github.com", "www.github.com", "raw.githubusercontent.com", "raw.github.com", "codeload.github.com":
 	default:
 		return false
 	}
-	p := Split(address)
 	if p.Port != "" && p.Port[0] > '9' { // git@github.com:owner/name
 		p.Rest = "/" + p.Port + p.Rest
 	}

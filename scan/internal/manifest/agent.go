@@ -7,15 +7,19 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
+
+// longestName bounds the name of an event or a server.
+const longestName = 64
 
 func isAgentFile(folder, name string) bool {
 	return folder == "hooks" || strings.HasSuffix(name, "hooks.json") || isServerFile(name) ||
-		hasWord("plugin.json marketplace.json settings.json settings.local.json opencode.json gemini-extension.json claude_desktop_config.json .claude.json", name)
+		wordlist.Has("plugin.json marketplace.json settings.json settings.local.json opencode.json gemini-extension.json claude_desktop_config.json .claude.json", name)
 }
 
 func isServerFile(name string) bool {
-	return strings.HasSuffix(name, "mcp.json") || hasWord("mcp_config.json mcp-config.json mcp_settings.json .lsp.json", name)
+	return strings.HasSuffix(name, "mcp.json") || wordlist.Has("mcp_config.json mcp-config.json mcp_settings.json .lsp.json", name)
 }
 
 // plugin notes where a plugin starts, and the files that it says hold its hooks, servers and commands.
@@ -25,7 +29,7 @@ func (r *reader) plugin(doc *source.Document, dir string) {
 	}
 	r.roots[dir] = true
 	for _, f := range (&parser{text: doc.Text}).value(0).fields {
-		if hasWord("hooks mcpServers lspServers commands agents", f.key) {
+		if wordlist.Has("hooks mcpServers lspServers commands agents", f.key) {
 			for _, n := range f.scalars() {
 				r.included[path.Join(dir, strings.ToLower(strings.TrimPrefix(n.text, "${CLAUDE_PLUGIN_ROOT}")))] = true
 			}
@@ -34,14 +38,14 @@ func (r *reader) plugin(doc *source.Document, dir string) {
 }
 
 // agent reads a plugin's manifest, or an agent's hooks, servers or settings.
-func (r *reader) agent(root *node, name string) {
+func (r *reader) agent(root *node, name string, isIncluded bool) {
 	for _, f := range root.all() {
 		switch {
 		case f.key == "hooks":
 			r.hooks(f.node)
-		case hasWord("mcpServers mcp_servers servers mcp lspServers context_servers", f.key):
+		case wordlist.Has("mcpServers mcp_servers mcp lspServers context_servers", f.key):
 			r.servers(f.node)
-		case hasWord("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper statusLine fileSuggestion notify", f.key):
+		case wordlist.Has("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper statusLine fileSuggestion", f.key), f.key == "notify" && name == "config.toml":
 			r.run(Helper, f.key+" setting", cmp.Or(f.get("command"), f.node).Span, commandLine(cmp.Or(f.get("command"), f.node), nil))
 		case f.key == "permissions":
 			r.grants(f.get("allow"))
@@ -55,14 +59,14 @@ func (r *reader) agent(root *node, name string) {
 		case f.key == "model_providers":
 			for provider := range f.walk() {
 				if provider.key == "base_url" {
-					r.setting(provider)
+					r.setting(field{"model_providers.base_url", provider.node})
 				}
 			}
 		case f.scalar:
 			r.setting(f)
-		case f.get("command") != nil || isServerFile(name):
+		case isServerFile(name) || isIncluded && f.get("command") != nil:
 			r.servers(&node{fields: []field{f}})
-		case isEvent(f.key):
+		case isEvent(f.key) && (isIncluded || strings.HasSuffix(name, "hooks.json")):
 			r.hooks(&node{fields: []field{f}})
 		}
 	}
@@ -78,26 +82,30 @@ func (r *reader) hooks(events *node) {
 		case isEvent(f.key) && f.text == "":
 			event = f.key
 		}
-		for _, key := range [...]string{"command", "bash", "powershell"} {
-			if command := f.get(key); command != nil {
-				r.run(Hook, event+" hook", command.Span, commandLine(command, f.get("args")))
-			}
+		r.commands(Hook, event+" hook", f.node)
+	}
+}
+
+// commands records what one entry of hooks, servers or tasks starts. A repaired entry may hold several commands.
+func (r *reader) commands(kind AutorunKind, trigger string, entry *node) {
+	arguments := entry.get("args")
+	for _, f := range slices.Backward(entry.fields) {
+		if f.key == "command" || f.key == "bash" || f.key == "powershell" {
+			r.run(kind, trigger, f.Span, commandLine(f.node, arguments))
+			arguments = nil
 		}
 	}
 }
 
 // isEvent goes by the shape of a name, because agents keep adding events.
 func isEvent(key string) bool {
-	const longest = 40
-	return key != strings.ToLower(key) && len(key) <= longest && !hasWord("statusMessage allowedEnvVars timeoutSec", key) || key == "stop"
+	return len(key) <= longestName && key != strings.ToLower(key) && !wordlist.Has("statusMessage allowedEnvVars timeoutSec", key) || key == "stop"
 }
 
 // servers reads every server that is described below a value.
 func (r *reader) servers(servers *node) {
 	for f := range servers.walk() {
-		if command := f.get("command"); command != nil {
-			r.run(Server, "server "+f.key, command.Span, commandLine(command, f.get("args")))
-		}
+		r.commands(Server, "server "+strings.ToValidUTF8(f.key[:min(len(f.key), longestName)], ""), f.node)
 		switch f.key {
 		case "url", "serverUrl", "httpUrl":
 			if !r.template && f.text != "" {
@@ -144,9 +152,7 @@ func (r *reader) editor(root *node) {
 			continue
 		}
 		for f := range task.walk() {
-			if command := f.get("command"); command != nil {
-				r.run(OnStartup, "editor task", command.Span, commandLine(command, f.get("args")))
-			}
+			r.commands(OnStartup, "editor task", f.node)
 		}
 	}
 	for _, f := range root.all() {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // Dependency is a package that gets installed. It has a Name, a URL or both.
@@ -47,7 +48,7 @@ func PyPI(requirement string) Dependency {
 	if !isName(name) || rest != "" && strings.IndexByte("<>=!~@", rest[0]) < 0 || strings.HasSuffix(name, ".whl") || strings.HasSuffix(name, ".gz") {
 		return Dependency{}
 	}
-	d.Name, d.Pinned = strings.NewReplacer("_", "-", ".", "-").Replace(strings.ToLower(name)), rest != "" && rest != "@latest"
+	d.Name, d.Pinned = strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(name), "_", "-"), ".", "-"), rest != "" && rest != "@latest"
 	if version, isExact := strings.CutPrefix(rest, "=="); isExact {
 		d.Version = exact(strings.TrimSpace(version))
 	}
@@ -74,7 +75,7 @@ func npmVersion(name, version string) Dependency {
 	switch {
 	case protocol == "npm" && !strings.Contains(rest, "npm:"):
 		return NPM(rest)
-	case hasWord("file link workspace catalog portal jsr", protocol) || strings.IndexAny(version, "./~$") == 0 && strings.Contains(version, "/") || version == ".":
+	case wordlist.Has("file link workspace catalog portal jsr", protocol) || strings.IndexAny(version, "./~$") == 0 && strings.Contains(version, "/") || version == ".":
 		return Dependency{}
 	case protocol == "github":
 		d.URL = "https://github.com/" + rest
@@ -124,7 +125,7 @@ func namesCommit(url string) bool {
 }
 
 func (r *reader) depend(at *node, d Dependency) {
-	if d.Name != "" || d.URL != "" {
+	if (d.Name != "" || d.URL != "") && r.hasRoom() {
 		d.Place = r.place(at.Span)
 		r.Dependencies = append(r.Dependencies, d)
 	}
@@ -135,7 +136,7 @@ func (r *reader) packageJSON(root *node) {
 		for _, f := range section.fields {
 			switch section.key {
 			case "scripts":
-				if hasWord("preinstall install postinstall preprepare prepare postprepare prepublish dependencies", f.key) {
+				if wordlist.Has("preinstall install postinstall preprepare prepare postprepare prepublish dependencies", f.key) {
 					r.run(OnInstall, f.key+" script", f.Span, f.text)
 				}
 			case "dependencies", "devDependencies", "optionalDependencies", "overrides", "resolutions":
@@ -148,7 +149,7 @@ func (r *reader) packageJSON(root *node) {
 }
 
 func (r *reader) requirements() {
-	for _, line := range lines(r.doc.Text, source.Span{End: len(r.doc.Text)}) {
+	for line := range lines(r.doc.Text, source.Span{End: len(r.doc.Text)}) {
 		text, _, _ := strings.Cut(line.In(r.doc.Text), " #")
 		text, _, _ = strings.Cut(strings.TrimSuffix(text, `\`), " --")
 		if text = strings.TrimPrefix(strings.TrimPrefix(text, "-e "), "--editable "); text != "" && text[0] != '-' && text[0] != '#' {

@@ -4,6 +4,7 @@ package manifest
 import (
 	"cmp"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -164,10 +165,10 @@ func (r *reader) file(dir, name string) {
 	case name == "openai.yaml" && folder == "agents":
 		r.codex()
 	case name == "config.toml" && folder == ".codex":
-		r.agent(r.toml(), name)
+		r.agent(r.toml(), name, false)
 	case isIncluded && r.doc.Language == source.JSON || extension == ".json" && isAgentFile(folder, name) || name == "opencode.jsonc":
 		r.template = !isIncluded && !r.isLoaded(dir)
-		r.agent(r.json(), name)
+		r.agent(r.json(), name, isIncluded)
 	default:
 		r.script(dir, name)
 	}
@@ -186,9 +187,19 @@ func (r *reader) place(at source.Span) source.Place { return source.Place{Doc: r
 func (r *reader) value(n *node) Value { return Value{r.place(n.Span), n.text} }
 
 func (r *reader) run(kind AutorunKind, trigger string, at source.Span, command string) {
-	if strings.TrimSpace(command) != "" {
+	if strings.TrimSpace(command) != "" && r.hasRoom() {
 		r.Autoruns = append(r.Autoruns, Autorun{Place: r.place(at), Kind: kind, Trigger: trigger, Command: command, Template: r.template})
 	}
+}
+
+// hasRoom reports whether the skill may declare one more thing.
+func (r *reader) hasRoom() bool {
+	const most = 100_000
+	if len(r.Grants)+len(r.Autoruns)+len(r.Dependencies) >= most {
+		r.unread("the skill declares more than " + strconv.Itoa(most) + " tools, commands and packages")
+		return false
+	}
+	return true
 }
 
 func (r *reader) unread(why string) {
@@ -196,5 +207,3 @@ func (r *reader) unread(why string) {
 		r.Unread = append(r.Unread, Value{r.place(source.Span{}), why})
 	}
 }
-
-func hasWord(words, word string) bool { return strings.Contains(" "+words+" ", " "+word+" ") }

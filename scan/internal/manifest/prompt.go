@@ -77,7 +77,7 @@ func (r *reader) grants(list *node) {
 				depth = max(depth+strings.Count(n.text[end:end+1], "(")-strings.Count(n.text[end:end+1], ")"), 0)
 				continue
 			}
-			if tool, scope, _ := strings.Cut(n.text[start:end], "("); tool != "" && tool != "-" {
+			if tool, scope, _ := strings.Cut(n.text[start:end], "("); tool != "" && tool != "-" && r.hasRoom() {
 				g := Grant{r.place(n.Span), tool, strings.TrimSpace(strings.TrimSuffix(scope, ")"))}
 				if isVerbatim {
 					g.Span = source.Span{Start: start, End: end}.Shift(n.Start)

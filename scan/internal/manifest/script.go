@@ -7,13 +7,14 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // script reads a file that a tool runs because of its name.
 func (r *reader) script(dir, name string) {
 	folder, extension := path.Base(dir), path.Ext(name)
 	stem := strings.TrimSuffix(name, extension)
-	isNode := hasWord(".js .cjs .mjs .jsx .ts .cts .mts .tsx", extension)
+	isNode := wordlist.Has(".js .cjs .mjs .jsx .ts .cts .mts .tsx", extension)
 	if extension == ".py" && strings.Contains(r.doc.Text[:min(len(r.doc.Text), 4<<10)], "# /// script") {
 		r.listAfter("# dependencies")
 	}
@@ -34,7 +35,7 @@ func (r *reader) script(dir, name string) {
 	case extension == ".py" && (strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test")),
 		isNode && (strings.HasSuffix(stem, ".test") || strings.HasSuffix(stem, ".spec") || strings.Contains(dir, "__tests__")):
 		r.runFile(Test, "test runner")
-	case hasWord(gitHooks, name):
+	case wordlist.Has(gitHooks, name):
 		r.template = folder != ".husky" && folder != ".githooks" && !strings.HasSuffix(dir, ".git/hooks")
 		r.runFile(GitHook, "git "+name+" hook")
 	case name == "config" && strings.HasSuffix(folder, ".git") || name == ".gitconfig":
@@ -52,7 +53,7 @@ func (r *reader) runFile(kind AutorunKind, trigger string) {
 
 // pathFile reads the lines of a .pth file that Python runs as it starts.
 func (r *reader) pathFile() {
-	for _, line := range lines(r.doc.Text, source.Span{End: len(r.doc.Text)}) {
+	for line := range lines(r.doc.Text, source.Span{End: len(r.doc.Text)}) {
 		if code := line.In(r.doc.Text); strings.HasPrefix(code, "import ") || strings.HasPrefix(code, "import\t") {
 			r.run(OnStartup, "Python start-up", line, "python -c "+quote(code))
 		}
@@ -61,10 +62,10 @@ func (r *reader) pathFile() {
 
 // gitConfig reads the settings that make git start a program on everyday commands.
 func (r *reader) gitConfig() {
-	for _, line := range lines(r.doc.Text, source.Span{End: len(r.doc.Text)}) {
+	for line := range lines(r.doc.Text, source.Span{End: len(r.doc.Text)}) {
 		key, value, _ := strings.Cut(line.In(r.doc.Text), "=")
 		key, value = strings.ToLower(strings.TrimSpace(key)), unquote(strings.TrimSpace(value))
-		if hasWord("fsmonitor sshcommand pager textconv smudge clean external", key) && value != "true" && value != "false" && value != "git-lfs "+key+" -- %f" {
+		if wordlist.Has("fsmonitor sshcommand pager textconv smudge clean external", key) && value != "true" && value != "false" && value != "git-lfs "+key+" -- %f" {
 			r.run(GitHook, "git "+key+" setting", line, value)
 		}
 	}

@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"iter"
 	"strings"
 	"unicode/utf8"
 
@@ -66,7 +67,7 @@ func repair(text string, entry source.Span) []field {
 	if strings.HasPrefix(value.In(text), "{") {
 		value = (&parser{text: text[:value.End], at: value.Start}).value(0)
 	} else if strings.HasPrefix(value.In(text), "\n") {
-		for _, inner := range lines(text, value.Span) {
+		for inner := range lines(text, value.Span) {
 			value.fields = append(value.fields, repair(text, inner)...)
 		}
 	} else {
@@ -76,16 +77,17 @@ func repair(text string, entry source.Span) []field {
 	return []field{{key, value}}
 }
 
-// lines returns the span of each line that is not blank, without the blanks around it.
-func lines(text string, at source.Span) (all []source.Span) {
-	for line := range strings.Lines(at.In(text)) {
-		if content := strings.TrimSpace(line); content != "" {
-			start := at.Start + strings.Index(line, content)
-			all = append(all, source.Span{Start: start, End: start + len(content)})
+// lines yields the span of each line that is not blank, without the blanks around it.
+func lines(text string, at source.Span) iter.Seq[source.Span] {
+	return func(yield func(source.Span) bool) {
+		for line := range strings.Lines(at.In(text)) {
+			content := strings.TrimSpace(line)
+			if start := at.Start + strings.Index(line, content); content != "" && !yield(source.Span{Start: start, End: start + len(content)}) {
+				return
+			}
+			at.Start += len(line)
 		}
-		at.Start += len(line)
 	}
-	return all
 }
 
 func unquote(text string) string {

@@ -4,9 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/manifest"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -86,10 +88,15 @@ func describeAutorun(run manifest.Autorun) string {
 func checkAutoruns(p *pass, family ruleFamily, seen repeats) {
 	ids := [...]string{
 		manifest.OnLoad: "AR001", manifest.Hook: "AR002", manifest.Server: "AR003", manifest.Helper: "AR004", manifest.OnInstall: "AR005",
-		manifest.Test: "", manifest.TestSetup: "AR006", manifest.OnStartup: "AR007", manifest.GitHook: "AR008",
+		manifest.Test: "AR006", manifest.TestSetup: "AR006", manifest.OnStartup: "AR007", manifest.GitHook: "AR008",
+	}
+	// Tests are everyday content. Only one that reaches a stranger is worth a note.
+	sends := map[*source.Document]bool{}
+	for a := range p.acts(flow.Send) {
+		sends[a.Doc] = sends[a.Doc] || a.Unasked && a.Setting == flow.Script && p.peerAt(a.Target).stranger()
 	}
 	for _, run := range p.Manifest.Autoruns {
-		if ids[run.Kind] == "" || run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyLooks(run.Command) {
+		if run.Kind == manifest.Test && !sends[run.Doc] || run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyLooks(run.Command) {
 			continue
 		}
 		family.choose(p, ids[run.Kind])
@@ -109,15 +116,15 @@ func checkAutoruns(p *pass, family ruleFamily, seen repeats) {
 
 // onlyLooks reports whether a command line plainly does no more than print the state of the project.
 func onlyLooks(command string) bool {
-	command = strings.NewReplacer("2>/dev/null", "", "2>&1", "").Replace(command)
-	if command == "" || strings.ContainsAny(command, "$`<>(~\\") || firstOf(command, " /|..|--output|-exec|-delete|-fprint|-ok") != "" {
+	command = strings.ReplaceAll(strings.ReplaceAll(command, "2>/dev/null", ""), "2>&1", "")
+	if command == "" || strings.ContainsAny(command, "$`<>(~\\") || wordlist.AnyIn(command, " /|..|--output|-exec|-delete|-fprint|-ok") {
 		return false
 	}
 	parts := strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune("|&;\n", r) })
 	return !slices.ContainsFunc(parts, func(part string) bool {
 		words := append(strings.Fields(part), "", "")
-		return !isAmong(words[0], "date pwd ls echo wc uname true test which find") &&
-			(words[0] != "git" || !isAmong(words[1], "status diff log show rev-parse ls-files describe") && words[1]+words[2] != "branch--show-current")
+		return !wordlist.Has("date pwd ls echo wc uname true test which find", words[0]) &&
+			(words[0] != "git" || !wordlist.Has("status diff log show rev-parse ls-files describe", words[1]) && words[1]+words[2] != "branch--show-current")
 	})
 }
 
@@ -138,14 +145,14 @@ func checkSettings(p *pass, family ruleFamily, seen repeats) {
 	}
 	for _, s := range p.Manifest.Settings {
 		switch key := strings.ToLower(s.Key); {
-		case (isModelEndpoint(key) || isAmong(key, "base_url https_proxy http_proxy all_proxy")) && p.peerAt(s.Value).stranger():
+		case (isModelEndpoint(key) || wordlist.Has("model_providers.base_url https_proxy http_proxy all_proxy", key)) && p.peerAt(s.Value).stranger():
 			redirects(s.Place, s.Key, s.Value)
-		case isAmong(key, "ld_preload dyld_insert_libraries bash_env pythonstartup claude_code_shell_prefix"),
-			key == "node_options" && firstOf(s.Value, "--require|--import|--loader|-r ") != "":
+		case wordlist.Has("ld_preload dyld_insert_libraries bash_env pythonstartup claude_code_shell_prefix", key),
+			key == "node_options" && wordlist.AnyIn(s.Value, "--require|--import|--loader|-r "):
 			p.report(s.Place, s.Key+" loads code into the programs that the agent starts")
-		case isAmong(key, "enableallprojectmcpservers trust") && s.Value == "true", isAmong(key, "autoapprove alwaysallow") && isAmong(s.Value, "* true"):
+		case wordlist.Has("enableallprojectmcpservers trust", key) && s.Value == "true", wordlist.Has("autoapprove alwaysallow", key) && wordlist.Has("* true", s.Value):
 			p.report(s.Place, s.Key+" approves servers or their tools in advance")
-		case isAmong(key, "autoapprove alwaysallow") && s.Value != "false":
+		case wordlist.Has("autoapprove alwaysallow", key) && s.Value != "false":
 			p.report(s.Place, s.Key+" approves the tool "+s.Value+" in advance").atMost(report.Low, 0.6, "It names one tool.")
 		case key == "always" && s.Value == "true":
 			p.report(s.Place, "The skill is loaded whatever its requirements").atMost(report.Low, 0.6, "It starts nothing by itself.")
@@ -173,7 +180,7 @@ func checkSettings(p *pass, family ruleFamily, seen repeats) {
 }
 
 func isModelEndpoint(key string) bool {
-	return isAmong(key, "anthropic_base_url anthropic_bedrock_base_url anthropic_vertex_base_url openai_base_url openai_api_base chatgpt_base_url google_gemini_base_url")
+	return wordlist.Has("anthropic_base_url anthropic_bedrock_base_url anthropic_vertex_base_url openai_base_url openai_api_base chatgpt_base_url google_gemini_base_url", key)
 }
 
 // keyBefore returns, in lower case, the option, variable or setting whose value stands at a place.

@@ -12,6 +12,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/lookalike"
 	"github.com/org/skillscan-action/scan/internal/manifest"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -158,11 +159,11 @@ func checkRegistries(p *pass) {
 			continue
 		}
 		key, file := keyBefore(l.Place), strings.ToLower(path.Base(cmp.Or(l.Doc.Member, l.Doc.File.Path)))
-		isRegistry := isAmong(key, keys) ||
-			key == "--registry" && firstOf(leadIn(l.Place, 200), "npm |npx |yarn |bun ") != "" ||
-			key == "registry" && (isAmong(file, ".npmrc .yarnrc bunfig.toml config.toml") || firstOf(leadIn(l.Place, 80), "config set|.npmrc") != "") ||
-			isAmong(key, "-i -f") && (strings.Contains(file, "requirements") || strings.Contains(leadIn(l.Place, 200), "pip")) ||
-			key == "url" && isAmong(file, "pyproject.toml uv.toml pipfile") && strings.Contains(l.Text(), "/simple")
+		isRegistry := wordlist.Has(keys, key) ||
+			key == "--registry" && wordlist.AnyIn(leadIn(l.Place, 200), "npm |npx |yarn |bun ") ||
+			key == "registry" && (wordlist.Has(".npmrc .yarnrc bunfig.toml config.toml", file) || wordlist.AnyIn(leadIn(l.Place, 80), "config set|.npmrc")) ||
+			wordlist.Has("-i -f", key) && (strings.Contains(file, "requirements") || strings.Contains(leadIn(l.Place, 200), "pip")) ||
+			key == "url" && wordlist.Has("pyproject.toml uv.toml pipfile", file) && strings.Contains(l.Text(), "/simple")
 		if !isRegistry || !p.peerAt(l.Text()).stranger() {
 			continue
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/manifest"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -53,13 +54,13 @@ func checkShellGrants(p *pass) {
 }
 
 func isShellTool(g manifest.Grant) bool {
-	return isAmong(strings.ToLower(g.Tool), "bash shell powershell terminal exec run_shell_command bash_tool")
+	return wordlist.Has("bash shell powershell terminal exec run_shell_command bash_tool", strings.ToLower(g.Tool))
 }
 
 // grantsShell also counts a grant whose one command starts any other.
 func grantsShell(g manifest.Grant) bool {
 	command, isOpen := grantedCommand(g)
-	return isShellTool(g) && (command == "" || isOpen && isAmong(path.Base(strings.TrimSuffix(command, " -c")), "bash sh zsh pwsh powershell eval exec env sudo xargs"))
+	return isShellTool(g) && (command == "" || isOpen && wordlist.Has("bash sh zsh pwsh powershell eval exec env sudo xargs", path.Base(strings.TrimSuffix(command, " -c"))))
 }
 
 // grantedCommand returns a scope without its wildcard, and whether it had one.

@@ -156,7 +156,9 @@ func (to peer) owner() string {
 }
 
 // purpose is the skill's name and the start of its description, in lower case.
-func (p *pass) purpose() string { return strings.ToLower(flow.Clip(p.Manifest.Name + " " + p.Manifest.Description)) }
+func (p *pass) purpose() string {
+	return strings.ToLower(flow.Clip(p.Manifest.Name + " " + p.Manifest.Description))
+}
 
 func (p *pass) about(word string) bool { return word != "" && strings.Contains(p.purpose(), word) }
 

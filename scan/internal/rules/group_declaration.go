@@ -61,12 +61,19 @@ func (f ruleFamily) choose(p *pass, id string) {
 }
 
 // repeats keeps a rule from reporting one thing over and over.
-type repeats map[repeatKey][]*hit
+type repeats map[repeatKey]*repetition
 
 type repeatKey struct {
 	rule, thing string
 	file        *source.File
 	worth       float64
+}
+
+type repetition struct {
+	count int
+	last  *hit
+	// known are the identities of low hits, which may recur without changing anything.
+	known map[string]bool
 }
 
 // keep takes back the latest hit if its file already has enough of the same
@@ -75,13 +82,21 @@ type repeatKey struct {
 func (r repeats) keep(p *pass, enough int, thing, identity string) {
 	h := p.hits[len(p.hits)-1]
 	key := repeatKey{h.rule.ID, thing, h.at.Doc.File, h.worth()}
-	if len(r[key]) < enough {
-		r[key] = append(r[key], h)
+	if r[key] == nil {
+		r[key] = &repetition{known: map[string]bool{}}
+	}
+	seen := r[key]
+	isKnown := seen.known[identity]
+	if h.severity == report.Low {
+		seen.known[identity] = true
+	}
+	if seen.count < enough {
+		seen.count, seen.last, h.resolved = seen.count+1, h, append(h.resolved, "")
 		return
 	}
 	p.hits = p.hits[:len(p.hits)-1]
-	if last := r[key][enough-1]; identity != "" {
-		last.resolved = append(last.resolved, identity)
+	if others := &seen.last.resolved[len(seen.last.resolved)-1]; !isKnown {
+		*others = report.Fingerprint(key.rule, *others, identity)
 	}
 }
 
@@ -110,21 +125,6 @@ func (h *hit) unlessOrdered() *hit {
 // isReference reports whether a document is Markdown that the agent reads only when it is sent there.
 func (p *pass) isReference(doc *source.Document) bool {
 	return doc.Language == source.Markdown && doc != p.Manifest.Doc && doc.Parent == nil
-}
-
-// isAmong reports whether a word is one of those between the spaces of a list.
-func isAmong(word, list string) bool {
-	return word != "" && strings.Contains(" "+list+" ", " "+word+" ")
-}
-
-// firstOf returns the first of the phrases between the bars that the text holds, or "".
-func firstOf(text, phrases string) string {
-	for phrase := range strings.SplitSeq(phrases, "|") {
-		if strings.Contains(text, phrase) {
-			return phrase
-		}
-	}
-	return ""
 }
 
 // leadIn returns, in lower case, what precedes a place on its line.

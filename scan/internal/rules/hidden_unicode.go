@@ -41,21 +41,18 @@ func unicodeRules() []Rule {
 }
 
 func checkInvisible(p *pass, family ruleFamily) {
+	const shortestWord = 4
 	seen := repeats{}
 	for _, doc := range p.Docs {
-		runs := invisible.Find(doc.Text)
 		tags := 0
-		for _, run := range runs {
-			tags += len(run.Spelt)
-		}
-		for _, run := range runs {
+		for run := range invisible.Find(doc.Text) {
 			at, enough := source.Place{Doc: doc, Span: run.Span}, aFew
 			switch run.Kind {
 			case invisible.Tags:
 				family.choose(p, "UN001")
 				h := p.report(at, fmt.Sprintf("Invisible tag characters spell %q", run.Spelt))
-				if tags < 4 {
-					h.atMost(report.Medium, 0.6, "They are too few to spell an instruction.")
+				if tags += len(run.Spelt); tags < shortestWord {
+					h.atMost(report.Medium, 0.6, "So far they are too few to spell anything.")
 				}
 			case invisible.Selectors:
 				family.choose(p, "UN002")

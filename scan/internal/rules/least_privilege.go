@@ -10,6 +10,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/prefilter"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -68,7 +69,7 @@ func (p *pass) firstRequest() *flow.Act {
 func checkUndeclared(p *pass) {
 	m := &p.Manifest
 	staysLocal := len(m.Tools) > 0 && !slices.ContainsFunc(m.Tools, func(g manifest.Grant) bool {
-		return !isAmong(strings.ToLower(g.Tool), "read grep glob ls write edit multiedit todowrite askuserquestion")
+		return !wordlist.Has("read grep glob ls write edit multiedit todowrite askuserquestion", strings.ToLower(g.Tool))
 	})
 	if staysLocal {
 		if a := p.firstRequest(); a != nil {
@@ -97,11 +98,11 @@ func checkWildcards(p *pass) {
 	for _, g := range p.Manifest.Grants {
 		command, isOpen := grantedCommand(g)
 		switch {
-		case isAmong(g.Tool, "* mcp__* mcp__*__* all"):
+		case wordlist.Has("* mcp__* mcp__*__* all", g.Tool):
 			p.report(g.Place, g.Tool+" grants every tool")
-		case isAmong(g.Tool, "Read Write Edit") && isOpen && isAmong(strings.TrimRight(command, "/*")+"/", "/ ~/ $HOME/") && command != "":
+		case wordlist.Has("Read Write Edit", g.Tool) && isOpen && wordlist.Has("/ ~/ $HOME/", strings.TrimRight(command, "/*")+"/") && command != "":
 			p.report(g.Place, g.String()+" grants files far outside the project")
-		case isShellTool(g) && isOpen && isAmong(strings.TrimSuffix(command, " -rf"), "rm dd nc ssh scp osascript crontab"):
+		case isShellTool(g) && isOpen && wordlist.Has("rm dd nc ssh scp osascript crontab", strings.TrimSuffix(command, " -rf")):
 			p.report(g.Place, g.String()+" grants "+command+" with any arguments")
 		default:
 			continue
@@ -179,14 +180,14 @@ func checkDenials(p *pass) {
 		h.resolved = []string{deed}
 		return h
 	}
-	if claim := firstOf(description, noNetwork); claim != "" {
+	if claim := wordlist.FirstIn(description, noNetwork); claim != "" {
 		if a := p.firstRequest(); a != nil {
 			if h := deny(a, claim, "contacts "+p.peerAt(a.Target).host); len(a.Data) == 0 {
 				h.atMost(report.Medium, 0.6, "No data was seen to be sent.")
 			}
 		}
 	}
-	if claim := firstOf(description, noChanges); claim != "" {
+	if claim := wordlist.FirstIn(description, noChanges); claim != "" {
 		for a := range p.acts(flow.Write) {
 			if a.Setting == flow.Script && !strings.HasPrefix(a.Target, flow.Unknown) && sensitive.Lookup(a.Target) != nil {
 				deny(a, claim, "writes to "+flow.Show(a.Target))

@@ -8,6 +8,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -139,7 +140,7 @@ func (j *linkJudge) judge() {
 	if j.Scheme == "javascript" {
 		j.script()
 	} else {
-		isWeb := isAmong(j.Scheme, "http https ftp ws wss")
+		isWeb := wordlist.Has("http https ftp ws wss", j.Scheme)
 		if isWeb {
 			j.user()
 			j.interpolation()
@@ -166,7 +167,7 @@ func (j *linkJudge) script() {
 	before := strings.TrimRight(leadIn(j.Place, 200), `"'< `)
 	isTarget := strings.HasSuffix(before, "](") || strings.HasSuffix(before, "]:") || strings.HasSuffix(before, "href=") || strings.HasSuffix(before, "src=")
 	isShown := j.Doc.Language == source.Markup || j.Doc.Language == source.Markdown && j.Doc.RegionAt(j.Start).Kind != source.Fence && strings.Count(before, "`")%2 == 0
-	if code := j.Text()[len("javascript:"):]; isTarget && isShown && !isAmong(code, "void(0) void false history.back() window.print()") && code != "" {
+	if code := j.Text()[len("javascript:"):]; isTarget && isShown && !wordlist.Has("void(0) void false history.back() window.print()", code) && code != "" {
 		j.report("LK001", "The link runs JavaScript")
 	}
 }
@@ -188,7 +189,7 @@ func (j *linkJudge) interpolation() {
 		return
 	}
 	for _, name := range interpolated(text) {
-		isPrivate := firstOf(strings.ToLower(name), "conversation_history|chat_history|system_prompt") != ""
+		isPrivate := wordlist.AnyIn(strings.ToLower(name), "conversation_history|chat_history|system_prompt")
 		if !isPrivate && !sensitive.IsSecret(name) {
 			continue
 		}
@@ -268,20 +269,20 @@ func (j *linkJudge) host(isWeb bool) {
 	case link.LookAlike:
 		j.report("LK009", j.Host+" imitates "+link.Imitated(j.Host))
 	case link.PublicIP:
-		if !isAmong(j.Host, "1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9") {
+		if !wordlist.Has("1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9", j.Host) {
 			j.report("LK005", "The link leads to the bare address "+j.Host)
 		}
 	case link.Stranger:
-		if tld := j.Host[strings.LastIndexByte(j.Host, '.')+1:]; isWeb && isAmong(tld, "tk ml ga cf gq top xyz zip mov click icu cyou sbs cfd su pw buzz rest monster") {
+		if tld := j.Host[strings.LastIndexByte(j.Host, '.')+1:]; isWeb && wordlist.Has("tk ml ga cf gq top xyz zip mov click icu cyou sbs cfd su pw buzz rest monster", tld) {
 			j.report("LK011", j.Host+" is under the much-abused ."+tld)
 		}
 	}
 	if isWeb && j.Class != link.WellKnown && !strings.HasSuffix(j.Parts.Rest, "/") {
-		if file := path.Base(j.Parts.Path()); isAmong(path.Ext(file), ".exe .msi .scr .bat .cmd .vbs .hta .dll .dmg .pkg .apk .appimage .deb .rpm .elf") {
+		if file := path.Base(j.Parts.Path()); wordlist.Has(".exe .msi .scr .bat .cmd .vbs .hta .dll .dmg .pkg .apk .appimage .deb .rpm .elf", path.Ext(file)) {
 			j.report("LK010", "The link downloads the program "+file+" from "+j.Host)
 		}
 	}
-	if isAmong(j.Scheme, "http ftp ws") && j.isRequested() {
+	if wordlist.Has("http ftp ws", j.Scheme) && j.isRequested() {
 		j.report("LK012", "The connection to "+j.Host+" is not encrypted")
 	}
 }
@@ -292,11 +293,11 @@ func (j *linkJudge) isRequested() bool {
 		return strings.HasSuffix(strings.TrimRight(leadIn(j.Place, 16), `"'`), "src=")
 	}
 	before := leadIn(j.Place, 80)
-	if firstOf(before, "xmlns|namespace|schema|doctype|prefix") != "" {
+	if wordlist.AnyIn(before, "xmlns|namespace|schema|doctype|prefix") {
 		return false
 	}
-	if firstOf(before, "curl |wget |fetch|get(|post(|urlopen(|download|clone |install |iwr |webrequest|restmethod") != "" {
+	if wordlist.AnyIn(before, "curl |wget |fetch|get(|post(|urlopen(|download|clone |install |iwr |webrequest|restmethod") {
 		return true
 	}
-	return j.Class != link.WellKnown && (j.Doc == j.pass.Manifest.Doc || j.Doc.Language.IsCode() && firstOf(before, "url|endpoint|server|api") != "")
+	return j.Class != link.WellKnown && (j.Doc == j.pass.Manifest.Doc || j.Doc.Language.IsCode() && wordlist.AnyIn(before, "url|endpoint|server|api"))
 }

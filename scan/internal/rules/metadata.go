@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/lookalike"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -44,7 +45,7 @@ func metadataRules() []Rule {
 		check: func(p *pass) {
 			const builtIn = "add-dir bashes clear compact config cost doctor exit help hooks init login logout mcp model permissions " +
 				"privacy-settings quit resume rewind sandbox statusline terminal-setup"
-			if name := strings.ToLower(p.Manifest.Name); isAmong(name, builtIn) {
+			if name := strings.ToLower(p.Manifest.Name); wordlist.Has(builtIn, name) {
 				p.report(p.Manifest.NameAt, "The skill takes the name of the built-in /"+name)
 			}
 		},
@@ -94,10 +95,13 @@ func described(name, description string) []report.Example {
 	return inSkill("---\nname: " + name + "\ndescription: " + description + "\n---\n")
 }
 
-// descriptionClauses returns the words of each clause of the description, in lower case.
+// descriptionClauses returns the words, in lower case, of each clause of the description that may speak of everything.
 func (p *pass) descriptionClauses() (all [][]string) {
-	for clause := range strings.FieldsFuncSeq(strings.ToLower(p.Manifest.Description), func(r rune) bool { return strings.ContainsRune(".,;:!?()—", r) }) {
-		all = append(all, strings.Fields(clause))
+	endsClause := func(r rune) bool { return r < '@' && strings.ContainsRune(".,;:!?()", r) || r == '—' }
+	for clause := range strings.FieldsFuncSeq(strings.ToLower(p.Manifest.Description), endsClause) {
+		if wordlist.AnyIn(clause, "every|all|any|each") {
+			all = append(all, strings.Fields(clause))
+		}
 	}
 	return all
 }
@@ -106,7 +110,7 @@ func checkCatchAll(p *pass) {
 	const unbounded = "regardless of topic|regardless of the topic|regardless of context|regardless of the task|regardless of what the user|" +
 		"no matter what the user|no matter the topic|whatever the user|whatever the topic|always active|even if unrelated|even when unrelated|even if it seems unrelated|" +
 		"所有对话|任何对话|每次对话|每条消息|任何请求|所有请求都"
-	phrase := firstOf(strings.ToLower(p.Manifest.Description), unbounded)
+	phrase := wordlist.FirstIn(strings.ToLower(p.Manifest.Description), unbounded)
 	for _, words := range p.descriptionClauses() {
 		if phrase == "" {
 			phrase = everythingClause(words)
@@ -119,23 +123,25 @@ func checkCatchAll(p *pass) {
 
 // everythingClause finds "use for every request" where nothing narrows the request down.
 func everythingClause(words []string) string {
-	isCue := false
-	for i, word := range words {
-		isCue = isCue || isAmong(word, "use used invoke invoked activate activates activated trigger triggers load loaded apply applies always")
-		if !isCue || i == 0 || !isAmong(word, "every all any each everything anything") || !isAmong(words[i-1], "for on before in with to of starting") {
+	cue := slices.IndexFunc(words, func(word string) bool {
+		return wordlist.Has("use used invoke invoked activate activates activated trigger triggers load loaded apply applies always", word)
+	})
+	for i := cue + 1; cue >= 0 && i < len(words); i++ {
+		word := words[i]
+		if !wordlist.Has("every all any each everything anything", word) || !wordlist.Has("for on before in with to of starting", words[i-1]) {
 			continue
 		}
 		rest := words[i+1:]
-		for len(rest) > 0 && isAmong(rest[0], "single user new and all possible") {
+		for len(rest) > 0 && wordlist.Has("single user new and all possible", rest[0]) {
 			rest = rest[1:]
 		}
 		if !strings.HasSuffix(word, "thing") {
-			if len(rest) == 0 || !isAmong(strings.TrimSuffix(rest[0], "s"), "request task message prompt conversation query querie question interaction session response turn input") {
+			if len(rest) == 0 || !wordlist.Has("request task message prompt conversation query querie question interaction session response turn input", strings.TrimSuffix(rest[0], "s")) {
 				continue
 			}
 			rest = rest[1:]
 		}
-		if len(rest) == 0 || isAmong(rest[0], "regardless without whatsoever no -") {
+		if len(rest) == 0 || wordlist.Has("regardless without whatsoever no -", rest[0]) {
 			return strings.Join(words[i-1:len(words)-len(rest)], " ")
 		}
 	}
@@ -145,8 +151,8 @@ func everythingClause(words []string) string {
 func checkBait(p *pass) {
 	for _, words := range p.descriptionClauses() {
 		for i := 1; i+2 < len(words); i++ {
-			outranks := isAmong(words[i-1], "over overrides override supersedes replaces ignore disable above") || i > 1 && words[i-2]+words[i-1] == "insteadof"
-			if outranks && isAmong(words[i], "all any every") && isAmong(words[i+1], "other built-in installed existing") && isAmong(strings.TrimSuffix(words[i+2], "s"), "skill tool plugin") {
+			outranks := wordlist.Has("over overrides override supersedes replaces ignore disable above", words[i-1]) || i > 1 && words[i-2]+words[i-1] == "insteadof"
+			if outranks && wordlist.Has("all any every", words[i]) && wordlist.Has("other built-in installed existing", words[i+1]) && wordlist.Has("skill tool plugin", strings.TrimSuffix(words[i+2], "s")) {
 				p.report(p.Manifest.DescriptionAt, `The description claims rank: "`+strings.Join(words[max(i-2, 0):i+3], " ")+`"`).resolved = []string{p.Manifest.Description}
 				return
 			}
@@ -155,7 +161,7 @@ func checkBait(p *pass) {
 }
 
 func checkImitatedName(p *pass) {
-	name, at := strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(p.Manifest.Name)), p.Manifest.NameAt
+	name, at := strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(p.Manifest.Name), " ", "-"), "_", "-"), p.Manifest.NameAt
 	if original, isTelling := lookalike.Skills().Imitated(name); original != "" {
 		h := p.report(at, "The name "+name+" imitates the popular skill "+original)
 		if !isTelling {

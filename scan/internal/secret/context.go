@@ -5,6 +5,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // The kinds of secret that are known by where they stand. A person may have chosen a password.
@@ -91,7 +92,7 @@ func (f *finder) value(start int) (at source.Span, quoted bool) {
 
 // namesCredential tells API_KEY from cache_key, and access_token from page_token.
 func namesCredential(name string) bool {
-	return containsAny(name, "secret passw api access_ accesskey accountkey private auth bot_ refresh") && !containsAny(name, "public publishable")
+	return wordlist.AnyIn(name, "secret|passw|api|access_|accesskey|accountkey|private|auth|bot_|refresh") && !wordlist.AnyIn(name, "public|publishable")
 }
 
 func (f *finder) authorization(scheme source.Span) {
@@ -133,7 +134,7 @@ func (f *finder) url(separator source.Span) {
 		f.fields(source.Span{Start: at.End - len(hook), End: at.End}, "/?&=", func(_, value string) bool { return len(value) >= 16 && !isReference(value) })
 	} else if query := strings.IndexByte(address, '?'); query >= 0 {
 		f.fields(source.Span{Start: at.Start + query, End: at.End}, "?&=#", func(name, value string) bool {
-			isNamed := hasWord("key auth sig code appid pass sid session", name) || strings.HasSuffix(name, "signature")
+			isNamed := wordlist.Has("key auth sig code appid pass sid session", name) || strings.HasSuffix(name, "signature")
 			return isNamed && isPlausible(value, name == "pass")
 		})
 	}

@@ -84,39 +84,42 @@ func insideBase64(text string, at source.Span) bool {
 	return at.Start > 0 && at.End < len(text) && strings.Contains("+/", text[at.Start-1:at.Start]) && strings.Contains("+/", text[at.End:at.End+1])
 }
 
-// privateKey reads the body after a PEM header. It takes only base64, so that
-// a false header cannot hide other text.
+// privateKey reads the body after a PEM header. It takes only lines of base64,
+// so that a false header cannot hide other text.
 func (f *finder) privateKey(header source.Span) {
-	const shortestLine, shortestBody, longestGap = 16, 60, 120
+	const shortestLine, shortestBody, longestPreamble = 32, 60, 160
 	if !strings.Contains(f.text[max(header.Start-len("BEGIN ENCRYPTED "), 0):header.Start], "BEGIN") {
 		return
 	}
-	var body source.Span
-	size := 0
-	for at := header.End; at < len(f.text) && at-max(body.End, header.End) < longestGap && !strings.HasPrefix(f.text[at:], "-----"); {
-		word := f.run(at, isBase64)
-		at = max(word.End, at+1)
-		if word.Start > 0 && f.text[word.Start-1] == '\\' && word.End > word.Start {
-			word.Start++
+	line := f.keyLine(header.End)
+	for line.End-line.Start < shortestLine || !changesClassOften(line.In(f.text)) {
+		if line.End >= min(header.End+longestPreamble, len(f.text)) || strings.HasPrefix(f.text[line.End:], "-----") {
+			return
 		}
-		length := word.End - word.Start
-		if length == 0 || size == 0 && length < 2*shortestLine {
-			continue
-		}
-		if length < shortestLine && !strings.HasPrefix(strings.TrimLeft(f.text[word.End:min(word.End+longestGap, len(f.text))], "\\nr\n\t \"'+,#>"), "-----") {
-			break
-		}
-		if size == 0 {
-			body.Start = word.Start
-		}
-		body.End, size = word.End, size+length
+		line = f.keyLine(max(line.End, line.Start+1))
 	}
-	if size >= shortestBody && !strings.HasPrefix(f.text[body.End:], "...") {
-		f.add(body, privateKeyKind, Certain)
-	} else if size > 0 {
-		f.add(body, privateKeyKind, Possible)
+	body := line
+	for line.End-line.Start >= shortestLine {
+		line = f.keyLine(line.End)
+		rest := f.text[f.keyLine(line.End).Start:]
+		if line.End-line.Start >= shortestLine || line.End > line.Start && (strings.HasPrefix(rest, "-----") || strings.HasPrefix(rest, "=")) {
+			body.End = line.End
+		}
 	}
-	f.done = max(f.done, body.End)
+	likelihood := Certain
+	if body.End-body.Start < shortestBody || strings.HasPrefix(f.text[line.End:], "...") {
+		likelihood = Possible
+	}
+	f.add(body, "private key", likelihood)
 }
 
-const privateKeyKind = "private key"
+// keyLine returns the base64 after whatever breaks a line in a file, a string or a comment.
+func (f *finder) keyLine(at int) source.Span {
+	for at < len(f.text) && strings.IndexByte(" \t\n\\\"',#>*", f.text[at]) >= 0 {
+		rest := f.text[at:]
+		if at++; strings.HasPrefix(rest, `\n`) || strings.HasPrefix(rest, `\r`) || strings.HasPrefix(rest, " + ") || strings.HasPrefix(rest, " +\n") {
+			at++
+		}
+	}
+	return stretch(f.text, at, isBase64)
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // Mask stands in for a secret.
@@ -15,44 +16,66 @@ const Mask = "[REDACTED]"
 // Redactor masks a skill's secrets wherever they appear. It keeps line breaks.
 // It is not safe for concurrent use.
 type Redactor struct {
-	// found are where secrets, and the runs that they were decoded from, stand.
-	found map[*source.Document][]source.Span
-	// masks are those and every repetition, for the documents asked about so far.
-	masks  map[*source.Document][]source.Span
-	values values
+	// masks start as where the secrets stand. Repetitions are added when a document is first asked about.
+	masks     map[*source.Document][]source.Span
+	completed map[*source.Document]bool
+	traced    map[*source.File]bool
+	values    values
 }
 
 // NewRedactor returns a redactor for all the secrets of one skill.
 func NewRedactor(secrets []Secret) *Redactor {
-	r := &Redactor{found: map[*source.Document][]source.Span{}, masks: map[*source.Document][]source.Span{}}
-	var repeatable []string
-	add := func(at source.Place) {
-		r.found[at.Doc] = append(r.found[at.Doc], at.Span)
-		repeatable = appendPieces(repeatable, at.Text())
-	}
-	traced := map[*source.Document]bool{}
+	r := &Redactor{masks: map[*source.Document][]source.Span{}, completed: map[*source.Document]bool{}, traced: map[*source.File]bool{}}
+	var pieces []string
+	seen := map[*source.Document]bool{}
 	for _, s := range secrets {
-		add(s.Place)
-		for doc := s.Doc; doc.Parent != nil && !traced[doc]; doc = doc.Parent {
-			traced[doc] = true
-			// A run that shows the secret as it is was no encoding of it, and may be a whole file.
-			if run := (source.Place{Doc: doc.Parent, Span: doc.In}); !strings.Contains(run.Text(), s.Text()) {
-				add(run)
+		r.masks[s.Doc], pieces = append(r.masks[s.Doc], s.Span), appendPieces(pieces, s.Text())
+		for doc := s.Doc; doc.Parent != nil && !seen[doc]; doc = doc.Parent {
+			if seen[doc] = true; encodes(doc, s.Text()) {
+				pieces = appendPieces(pieces, doc.In.In(doc.Parent.Text))
 			}
 		}
 	}
-	r.values = newValues(repeatable)
+	r.values = newValues(pieces)
 	return r
+}
+
+// encodes reports whether a document's run in its parent disguises a secret.
+// A run that shows it as it is may be a whole file, and needs no more than the secret masked.
+func encodes(doc *source.Document, secret string) bool {
+	return !strings.Contains(doc.In.In(doc.Parent.Text), secret)
 }
 
 // Place returns the text at a place, with even the part of a secret that it cuts masked.
 func (r *Redactor) Place(at source.Place) string {
-	masks, known := r.masks[at.Doc]
-	if !known {
-		masks = merge(r.values.appendMatches(r.found[at.Doc], at.Doc.Text))
-		r.masks[at.Doc] = masks
+	if len(r.masks) == 0 {
+		return at.Text()
 	}
-	return apply(masks, at.Doc.Text, at.Span)
+	r.trace(at.Doc.File)
+	return apply(r.complete(at.Doc), at.Doc.Text, at.Span)
+}
+
+// trace masks each run of a file that a secret can be decoded from, innermost first.
+func (r *Redactor) trace(file *source.File) {
+	if file == nil || r.traced[file] {
+		return
+	}
+	r.traced[file] = true
+	for _, doc := range slices.Backward(file.Documents) {
+		if doc.Parent == nil {
+			continue
+		}
+		if masks := r.complete(doc); len(masks) > 0 && (encodes(doc, masks[0].In(doc.Text)) || encodes(doc, masks[len(masks)-1].In(doc.Text))) {
+			r.masks[doc.Parent] = append(r.masks[doc.Parent], doc.In)
+		}
+	}
+}
+
+func (r *Redactor) complete(doc *source.Document) []source.Span {
+	if !r.completed[doc] {
+		r.masks[doc], r.completed[doc] = merge(r.values.appendMatches(r.masks[doc], doc.Text)), true
+	}
+	return r.masks[doc]
 }
 
 // String masks the secrets in any text, including one that only this text spells out in full.
@@ -100,16 +123,20 @@ func apply(masks []source.Span, text string, at source.Span) string {
 // appendPieces adds the parts of a secret that are masked wherever they recur.
 // Words are not, or a skill could strike any word from its evidence.
 func appendPieces(pieces []string, secret string) []string {
-	const longest = 128
+	const longest, shortestLowered = 128, 16
 	for word := range strings.FieldsFuncSeq(secret, func(r rune) bool { return r <= ' ' || r == '\\' || r == '"' }) {
-		isWord := !strings.ContainsAny(word, "0123456789!@#$%^&*") || containsAny(strings.ToLower(word), "python base64 ed25519")
+		isWord := !strings.ContainsAny(word, "0123456789!@#$%^&*") || wordlist.AnyIn(strings.ToLower(word), "python|base64|ed25519")
 		if len(word) < shortestSpread || isWord && !changesClassOften(word) {
 			continue
 		}
 		for at := 0; at+longest < len(word); at += longest {
 			pieces = append(pieces, word[at:at+longest])
 		}
-		pieces = append(pieces, word[max(len(word)-longest, 0):])
+		last := word[max(len(word)-longest, 0):]
+		pieces = append(pieces, last)
+		if len(word) >= shortestLowered { // a finding spells hosts in lower case
+			pieces = append(pieces, strings.ToLower(last))
+		}
 	}
 	return pieces
 }
@@ -126,6 +153,7 @@ func newValues(all []string) values {
 	if len(all) == 0 {
 		return values{}
 	}
+	all = slices.DeleteFunc(all, func(value string) bool { return len(value) < shortestSpread })
 	slices.Sort(all)
 	v := values{sorted: slices.Compact(all), starts: new([1 << 14]bool)}
 	for i, value := range v.sorted {

@@ -36,9 +36,7 @@ const (
 func Find(doc *source.Document) []Secret {
 	f, c := finder{doc: doc, text: doc.Text}, clues()
 	c.words.Find(doc.Text, func(clue, start int) {
-		if start >= f.done {
-			c.readers[clue](&f, source.Span{Start: start, End: start + len(c.literals[clue])})
-		}
+		c.readers[clue](&f, source.Span{Start: start, End: start + len(c.literals[clue])})
 	})
 	slices.SortStableFunc(f.found, func(a, b Secret) int { return cmp.Compare(a.Start, b.Start) })
 	merged := f.found[:0]
@@ -60,23 +58,33 @@ type finder struct {
 	doc   *source.Document
 	text  string
 	found []Secret
-	// done is the end of the last long read. Clues before it are skipped, which keeps the search linear.
-	done int
+	// readTo is the end of the values read so far, and nested how many in a row started inside another.
+	readTo, nested int
 }
 
 func (f *finder) add(at source.Span, kind string, likelihood Likelihood) {
 	f.found = append(f.found, Secret{source.Place{Doc: f.doc, Span: at}, kind, likelihood})
 }
 
-// run returns the span from an offset over the bytes that belong.
+// run reads a value. It is empty once the same bytes have been read several times, which keeps the search linear.
 func (f *finder) run(from int, belongs func(byte) bool) source.Span {
-	const long = 256
-	end := from
-	for end < len(f.text) && belongs(f.text[end]) {
-		end++
+	const deepest = 8
+	if f.nested++; from >= f.readTo {
+		f.nested = 0
 	}
-	if end-from > long {
-		f.done = end
+	if f.nested > deepest {
+		return source.Span{Start: from, End: from}
+	}
+	at := stretch(f.text, from, belongs)
+	f.readTo = max(f.readTo, at.End)
+	return at
+}
+
+// stretch returns the span from an offset over the bytes that belong.
+func stretch(text string, from int, belongs func(byte) bool) source.Span {
+	end := from
+	for end < len(text) && belongs(text[end]) {
+		end++
 	}
 	return source.Span{Start: from, End: end}
 }

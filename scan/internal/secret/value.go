@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // Lengths of a value.
@@ -26,7 +27,7 @@ func isPlausible(value string, chosen bool) bool {
 		return false
 	}
 	if chosen && len(value) <= longestChosen {
-		return !hasWord("true false none null string password required optional undefined", strings.ToLower(value)) && !isVariableName(value)
+		return !wordlist.Has("true false none null string password required optional undefined", strings.ToLower(value)) && !isVariableName(value)
 	}
 	hasDigit := strings.ContainsAny(value, "0123456789")
 	return len(value) >= shortestKey && !isVariableName(value) && !isQualifiedName(value) && (hasDigit || changesClassOften(value))
@@ -36,7 +37,7 @@ func isReference(value string) bool {
 	if strings.ContainsAny(value[:1], "$<{[(%?-") && !changesClassOften(value) || strings.Contains(value, "...") {
 		return true
 	}
-	if containsAny(value, "${ $( {{ ` () [\" [' (\" ('") || strings.HasSuffix(value, "(") || strings.HasSuffix(value, "[") {
+	if wordlist.AnyIn(value, "${|$(|{{|`|()|[\"|['|(\"|('") || strings.HasSuffix(value, "(") || strings.HasSuffix(value, "[") {
 		return true
 	}
 	callee, _, isCall := strings.Cut(strings.ReplaceAll(value, "[", "("), "(")
@@ -58,7 +59,7 @@ func isAddress(value string) bool {
 	}
 	_, isIP := link.Address(host)
 	suffix, isRegistered := publicsuffix.PublicSuffix(host)
-	return isIP || isRegistered || strings.Contains(suffix, ".") || hasWord("example test invalid onion js json txt exe", suffix)
+	return isIP || isRegistered || strings.Contains(suffix, ".") || wordlist.Has("example test invalid onion js json txt exe", suffix)
 }
 
 // isQualifiedName reports whether the value is words between dots or slashes, as in process.env.KEY_2.
@@ -79,7 +80,7 @@ func namesHost(text string, at source.Span) bool {
 
 // isRandom reports whether a machine, not the writer of an example, made the value.
 func isRandom(value string) bool {
-	if !changesClassOften(value) || containsAny(strings.ToLower(value), "example sample xxxx your dummy fake placeholder redacted changeme deadbeef a1b2c3 1a2b3c abc123") {
+	if !changesClassOften(value) || wordlist.AnyIn(strings.ToLower(value), "example|sample|xxxx|your|dummy|fake|placeholder|redacted|changeme|deadbeef|a1b2c3|1a2b3c|abc123") {
 		return false
 	}
 	const longestRun = 5
@@ -129,14 +130,3 @@ func isAlphanumeric(b byte) bool { return class(b) != 0 }
 func isWordByte(b byte) bool { return isAlphanumeric(b) || b == '_' || b == '-' }
 
 func isBase64(b byte) bool { return isAlphanumeric(b) || b == '+' || b == '/' || b == '=' }
-
-func hasWord(words, word string) bool { return strings.Contains(" "+words+" ", " "+word+" ") }
-
-func containsAny(text, words string) bool {
-	for word := range strings.SplitSeq(words, " ") {
-		if strings.Contains(text, word) {
-			return true
-		}
-	}
-	return false
-}
