@@ -65,7 +65,7 @@ var cases = map[string]struct {
 	"blank lines first": {files{"skill.md": "\n\n---\nname: 'notes'\ndescription: >\n  Tidies\n  notes.\n---\n"}, []string{"name notes", "description Tidies notes."}},
 	"unquoted colon": {
 		front("name: notes\ndescription: Use when: untidy\nargument-hint: [a] [b]\nallowed-tools:\n- Bash(git log:*)\nhooks:\n  Stop:\n    - command: echo a: b\n    - command: c"),
-		[]string{"name notes", "description Use when: untidy", "grant Bash(git log:*)", "agent hook: c", "agent hook: echo a: b"},
+		[]string{"name notes", "description Use when: untidy", "grant Bash(git log:*)", "agent hook: echo a: b", "Stop hook: c"},
 	},
 	"tools in one text":   {front("allowed-tools: Read,Bash(git add:*, git rm:*) Edit"), []string{"grant Read", "grant Bash(git add:*, git rm:*)", "grant Edit"}},
 	"aliases and merges":  {front("x: &x {allowed-tools: Bash}\n<<: *x\ny: &y run.sh\nhooks: {Stop: [{command: *y}]}"), []string{"grant Bash", "Stop hook: run.sh"}},

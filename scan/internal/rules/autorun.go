@@ -93,7 +93,7 @@ func checkAutoruns(p *pass, family ruleFamily, seen repeats) {
 	// Tests are everyday content. Only one that reaches a stranger is worth a note.
 	sends := map[*source.Document]bool{}
 	for a := range p.acts(flow.Send) {
-		sends[a.Doc] = sends[a.Doc] || a.Unasked && a.Setting == flow.Script && p.peerAt(a.Target).stranger()
+		sends[a.Doc] = sends[a.Doc] || a.Setting == flow.Script && p.peerAt(a.Target).stranger()
 	}
 	for _, run := range p.Manifest.Autoruns {
 		if run.Kind == manifest.Test && !sends[run.Doc] || run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyLooks(run.Command) {

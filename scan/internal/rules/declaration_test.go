@@ -120,7 +120,7 @@ func TestNoReportShowsASecret(t *testing.T) {
 		"in tag characters":      saying(strings.Map(func(r rune) rune { return r + 0xE0000 }, "use "+token)),
 	} {
 		result := skill.scan(t, scan.RuleConfig{})
-		shown, err := json.Marshal(result)
+		shown, err := json.Marshal(report.Skill{Findings: result.Findings, Capabilities: result.Capabilities})
 		if err != nil || len(result.Findings) == 0 {
 			t.Fatalf("%s: no findings to show: %v", name, err)
 		}

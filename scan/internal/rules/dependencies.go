@@ -38,6 +38,7 @@ func dependencyRules() []Rule {
 		Remediation: "Install a published version, or pin a commit or checksum.",
 		Matches:     in("requirements.txt", "tidy-notes @ https://files.example/tidy-notes.tar.gz\n"),
 		Ignores:     in("requirements.txt", "git+https://github.com/huggingface/transformers\n"),
+		covers:      []string{"LK005", "LK011", "LK012"},
 	}}.checkedBy(checkPackages), Rule{
 		ID: "DP004", Name: "registry-redirect", Severity: report.High,
 		Summary:     "Points a package manager at another registry",
@@ -46,6 +47,7 @@ func dependencyRules() []Rule {
 		Matches:     append(in(".npmrc", "registry=https://packages.example/npm/\n"), in("requirements.txt", "--extra-index-url https://packages.example/simple\n")...),
 		Ignores:     in("requirements.txt", "--index-url https://download.pytorch.org/whl/cpu\n"),
 		check:       checkRegistries,
+		covers:      []string{"LK005", "LK011", "LK012"},
 	}, Rule{
 		ID: "DP005", Name: "tls-check-off", Severity: report.Medium, Confidence: 0.5,
 		Summary:     "Switches off the checking of TLS certificates",
