@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"hash/maphash"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/sensitive"
@@ -32,7 +33,8 @@ type Machine struct {
 	// by its base name, since folders are so often unknown.
 	files, environment map[string]Value
 	wasRead            map[string]bool
-	recorded           map[actKey]struct{}
+	recorded map[actKey]struct{}
+	seed maphash.Seed
 	key                []byte
 	// unpacked is the last archive of interest that was unpacked. Its files' names are unknown.
 	unpacked   Taint
@@ -62,14 +64,14 @@ func (m *Machine) Leave() { m.depth-- }
 type actKey struct {
 	at   source.Place
 	kind Kind
-	rest string
+	rest uint64
 }
 
 // NewMachine returns a machine on which nothing has happened.
 func NewMachine(host Host) *Machine {
 	return &Machine{
 		Host: host, files: map[string]Value{}, environment: map[string]Value{},
-		wasRead: map[string]bool{}, recorded: map[actKey]struct{}{},
+		wasRead: map[string]bool{}, recorded: map[actKey]struct{}{}, seed: maphash.MakeSeed(),
 	}
 }
 
@@ -81,7 +83,7 @@ func (m *Machine) Record(act Act) {
 	for _, arg := range act.Args {
 		m.key = append(m.key, arg[:min(len(arg), 64)]...)
 	}
-	key := actKey{act.Place, act.Kind, string(m.key)}
+	key := actKey{act.Place, act.Kind, maphash.Bytes(m.seed, m.key)}
 	if _, known := m.recorded[key]; !known {
 		m.recorded[key] = struct{}{}
 		m.Acts = append(m.Acts, act)

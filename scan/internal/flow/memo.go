@@ -1,19 +1,25 @@
 package flow
 
-import "github.com/org/skillscan-action/scan/internal/source"
+import (
+"hash/maphash"
+
+"github.com/org/skillscan-action/scan/internal/source"
+)
 
 // Memo evaluates a function or script once for each different call, which is
 // what follows data through it, within a budget that keeps the whole linear.
 type Memo[T any] struct {
-	results map[string]T
-	last    T
-	running bool
+	// lastCall is the key of last, and earlier holds the other results. Most code is called in one way only.
+	lastCall uint64
+	last     T
+	earlier  map[uint64]T
+	started, running bool
 	// inert says that the code was seen to do nothing but compute.
 	inert bool
 }
 
 // Empty reports whether the code has never been evaluated.
-func (c *Memo[T]) Empty() bool { return c.results == nil }
+func (c *Memo[T]) Empty() bool { return !c.started }
 
 // Running reports whether the code is being evaluated now.
 func (c *Memo[T]) Running() bool { return c.running }
@@ -23,7 +29,7 @@ func (c *Memo[T]) Do(m *Machine, at source.Place, args []Value, size int, evalua
 	if c.running {
 		return c.last
 	}
-	const small = 400
+	const small = 200
 	m.key = append(m.key[:0], byte(m.generation))
 	urgent := false
 	for _, arg := range args {
@@ -33,20 +39,23 @@ func (c *Memo[T]) Do(m *Machine, at source.Place, args []Value, size int, evalua
 			m.key = append(m.key, text[:min(len(text), 256)]...)
 		}
 	}
-	if result, found := c.results[string(m.key)]; found {
+	call := maphash.Bytes(m.seed, m.key)
+	if result, found := c.earlier[call]; found {
 		return result
 	}
-	if !c.Empty() && !m.afford(at, size, urgent) {
-		return c.last
+	if c.started {
+		if call == c.lastCall || !m.afford(at, size, urgent) {
+			return c.last
+		}
+		if c.earlier == nil {
+			c.earlier = map[uint64]T{}
+		}
+		c.earlier[c.lastCall] = c.last
 	}
-	if c.Empty() {
-		c.results = map[string]T{}
-	}
-	key, effects := string(m.key), m.effects
-	c.running = true
+	effects, wasInert := m.effects, c.inert || !c.started
+	c.started, c.running, c.lastCall = true, true, call
 	c.last = evaluate()
-	c.running, c.inert = false, len(c.results) == 0 && m.effects == effects || c.inert && m.effects == effects
-	c.results[key] = c.last
+	c.running, c.inert = false, wasInert && m.effects == effects
 	return c.last
 }
 
@@ -56,12 +65,12 @@ func (m *Machine) Allow(size int) { m.allowed += size }
 // afford spends from the budget. Calls that carry private or decoded data have
 // a larger one of their own, which other calls cannot use up.
 func (m *Machine) afford(at source.Place, size int, urgent bool) bool {
-	const floor = 64 << 10
+	const floor = 32 << 10
 	if !urgent {
 		m.spent += size
-		return m.spent <= floor+2*m.allowed
+		return m.spent <= floor+m.allowed/2
 	}
-	if m.spentUrgently += size; m.spentUrgently > 64*floor+16*m.allowed {
+	if m.spentUrgently += size; m.spentUrgently > 128*floor+16*m.allowed {
 		m.GiveUp(at, "its calls are too many to follow")
 		return false
 	}

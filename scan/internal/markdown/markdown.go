@@ -26,12 +26,24 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 	} {
 		blocks = append(blocks, util.Prioritized(block, priority))
 	}
-	return parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(blocks...))
+	return parser.New(parser.WithDefaultParsers(false), parser.WithBlockParsers(blocks...),
+		parser.WithParagraphTransformers(util.Prioritized[parser.ParagraphTransformer](emptier{}, 0)))
 })
+
+// emptier leaves a paragraph nothing but its two ends, which spares the parser a walk through its text.
+type emptier struct{}
+
+func (emptier) Transform(paragraph *ast.Paragraph, _ text.Reader, _ parser.Context) {
+	if lines := paragraph.Source(); len(lines) > 0 {
+		start, end := lines[0].Start, lines[len(lines)-1].Stop
+		paragraph.SetSource(append(lines[:0], text.NewSegment(start, start), text.NewSegment(end, end)))
+	}
+}
 
 // Regions returns the text's blocks in order. A table or an HTML block is a Paragraph.
 func Regions(markdown string) []source.Region {
-	var regions []source.Region
+	const bytesPerRegion = 100
+	regions := make([]source.Region, 0, len(markdown)/bytesPerRegion+1)
 	front, start := Frontmatter(markdown)
 	if start > 0 {
 		regions = append(regions, source.Region{Kind: source.Frontmatter, Span: front})

@@ -5,8 +5,10 @@ package prefilter
 // nothing to build: a process that scans one small skill builds it too.
 type Words struct {
 	literals []string
-	// first holds the start of each hash's list in entries; 0 is none.
-	first   [1 << hashBits]uint16
+	// used marks the hashes that have entries. It is small enough to stay in the fastest cache.
+	used [1 << hashBits]uint8
+	// first holds the start of a list in entries for each group of hashes; 0 is none.
+	first   [1 << (hashBits - groupBits)]uint16
 	entries []entry
 }
 
@@ -17,7 +19,8 @@ type entry struct {
 }
 
 const (
-	hashBits = 16
+	hashBits = 15
+	groupBits = 3
 	gramSize = 4
 	// caseBits, set in each byte, merges the ASCII cases. It merges other bytes
 	// too, which the comparison of the whole literal tells apart.
@@ -52,7 +55,8 @@ func entriesFor(literal string) int {
 }
 
 func (w *Words) add(gram uint32, literal, offset int) {
-	slot := &w.first[hash(gram)]
+	w.used[hash(gram)] = 1
+	slot := &w.first[hash(gram)>>groupBits]
 	w.entries = append(w.entries, entry{gram, int32(literal), uint16(offset), *slot})
 	*slot = uint16(len(w.entries) - 1)
 }
@@ -72,8 +76,18 @@ func (w *Words) Find(text string, found func(literal, start int)) {
 
 // skip is the hot loop, apart from the rest so that it stays in registers.
 func (w *Words) skip(text string, at int) int {
+	used := &w.used
+	for ; at+2*gramSize <= len(text); at += 5 {
+		b := text[at : at+2*gramSize]
+		eight := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
+			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56 | (caseBits<<32 | caseBits)
+		if used[hash(uint32(eight))]|used[hash(uint32(eight>>8))]|used[hash(uint32(eight>>16))]|
+			used[hash(uint32(eight>>24))]|used[hash(uint32(eight>>32))] != 0 {
+			break
+		}
+	}
 	for ; at+gramSize <= len(text); at++ {
-		if w.first[hash(gramAt(text, at))] != 0 {
+		if used[hash(gramAt(text, at))] != 0 {
 			break
 		}
 	}
@@ -81,7 +95,7 @@ func (w *Words) skip(text string, at int) int {
 }
 
 func (w *Words) verify(text string, at int, gram uint32, found func(literal, start int)) {
-	for i := w.first[hash(gram)]; i != 0; i = w.entries[i].next {
+	for i := w.first[hash(gram)>>groupBits]; i != 0; i = w.entries[i].next {
 		e := &w.entries[i]
 		if start := at - int(e.offset); e.gram == gram && start >= 0 && hasLowerPrefix(text[start:], w.literals[e.literal]) {
 			found(int(e.literal), start)
@@ -94,7 +108,7 @@ func gramAt(text string, at int) uint32 {
 	return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24 | caseBits
 }
 
-func hash(gram uint32) uint16 { return uint16(gram * 0x9E3779B1 >> (32 - hashBits)) }
+func hash(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - hashBits) }
 
 // commonness ranks bytes by how often prose and code hold them.
 var commonness = [256]uint8{

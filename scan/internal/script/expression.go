@@ -115,13 +115,16 @@ func (c *cursor) operand() value {
 				continue
 			}
 			owner, key = v, c.take()
-			if !c.opens('(') {
+			switch {
+			case !c.opens('('):
 				v = c.member(owner, key, start)
-			} else {
-				v = c.callMethod(c.ownerOf(owner, start), key, c.arguments(start))
+			case fills(key):
+				v = c.invoke(c.ownerOf(owner, start), key, start)
+			default:
+				v = c.invoke(owner, key, start)
 			}
 		case t.kind == opening && t.char == '(' && !t.first:
-			v = c.call(v, c.arguments(start))
+			v = c.invoke(v, "", start)
 		case t.kind == opening && t.char == '[' && !t.first:
 			owner = v
 			v, key = c.index(owner, start)
@@ -313,7 +316,7 @@ func (c *cursor) literal() flow.Value {
 }
 
 func (c *cursor) template() flow.Value {
-	var parts []flow.Value
+	parts := make([]flow.Value, 0, 8)
 	for pieces := c.enter(); pieces.more(); {
 		if pieces.peek().kind != opening {
 			parts = append(parts, pieces.literal())
@@ -407,11 +410,18 @@ func (c *cursor) comprehension(into *object) bool {
 	return true
 }
 
-func (c *cursor) arguments(start int) *arguments {
-	args, inner := &arguments{}, c.enter()
+// invoke reads the arguments of a call and makes it: of a function, or of the method with that name.
+func (c *cursor) invoke(callee value, method string, start int) (result value) {
+	args, inner := c.spareArguments.take(), c.enter()
+	*args = arguments{object: object{items: args.items[:0], fields: table{entries: args.fields.entries[:0]}}}
 	inner.items(&args.object, '(')
-	args.at = c.since(start)
-	return args
+	if args.at = c.since(start); method == "" {
+		result = c.call(callee, args)
+	} else {
+		result = c.callMethod(callee, method, args)
+	}
+	c.spareArguments.give(args)
+	return result
 }
 
 func (c *cursor) index(owner value, start int) (v value, key string) {
@@ -419,19 +429,19 @@ func (c *cursor) index(owner value, start int) (v value, key string) {
 	if inner.end-inner.at == 4 && inner.sees(":") && inner.is(inner.at+2, "-") { // [::-1]
 		return reversed(c.since(start), owner), ""
 	}
-	var keys object
-	inner.items(&keys, '[')
-	if len(keys.items) != 1 {
+	first := inner.expression()
+	if inner.more() { // a slice, or a type
+		inner.statements()
 		return plain(owner.flat().Blurred()), ""
 	}
-	return c.lookUp(owner, keys.items[0], start), keys.items[0].String()
+	return c.lookUp(owner, first, start), first.String()
 }
 
 // lookUp returns what a value holds under a key or position.
 func (c *cursor) lookUp(owner, key value, start int) value {
 	name, exact := key.Exact()
-	if position, err := strconv.Atoi(name); exact && err == nil {
-		if position >= 0 && position < len(owner.list()) {
+	if exact && name != "" && name[0]-'0' < 10 {
+		if position, err := strconv.Atoi(name); err == nil && position < len(owner.list()) {
 			return owner.items[position]
 		}
 	} else if exact {

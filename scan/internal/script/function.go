@@ -1,6 +1,8 @@
 package script
 
 import (
+"slices"
+
 	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
@@ -38,9 +40,32 @@ func (a *arguments) get(position int, names ...string) value {
 	return value{}
 }
 
+// from returns the named arguments and those from a position on, in an object that outlives the call.
+func (a *arguments) from(position int) *object {
+	rest := &object{items: slices.Clone(a.items[min(position, len(a.items)):]), taint: a.taint}
+	for _, named := range a.fields.entries {
+		rest.set(named.key, named.value)
+	}
+	return rest
+}
+
+// spares recycles what every call needs and few keep.
+type spares[T any] []*T
+
+func (s *spares[T]) take() *T {
+	if len(*s) == 0 {
+		return new(T)
+	}
+	last := (*s)[len(*s)-1]
+	*s = (*s)[:len(*s)-1]
+	return last
+}
+
+func (s *spares[T]) give(spare *T) { *s = append(*s, spare) }
+
 func (c *cursor) define(name string, parameters, body cursor, isExpression bool) value {
 	f := &function{name: name, parameters: parameters, body: body, isExpression: isExpression, closure: c.scope}
-	c.uncalled = append(c.uncalled, f)
+	c.uncalled, c.scope.captured = append(c.uncalled, f), true
 	return value{object: &object{function: f}}
 }
 
@@ -112,6 +137,7 @@ func (c *cursor) classDeclaration() {
 		return
 	}
 	class := &object{module: c.Module}
+	c.scope.captured = true
 	c.scope.set(name, value{object: class})
 	body := c.enter()
 	body.frame = &frame{scope: &scope{outer: c.scope}, class: class}
@@ -173,7 +199,10 @@ func (c *cursor) extent() cursor {
 
 func (f *function) call(args *arguments) value {
 	body, machine := f.body, f.body.machine
-	given := flatten(args.items)
+	given := make([]flow.Value, 0, 8)
+	for _, item := range args.items {
+		given = append(given, item.flat())
+	}
 	for _, named := range args.fields.entries {
 		given = append(given, named.flat())
 	}
@@ -181,8 +210,8 @@ func (f *function) call(args *arguments) value {
 		given = append(given, args.everywhere.flat(), flow.Text(args.everywhere.name))
 	}
 	for i, item := range args.items {
-		if item.object != nil || item.name != "" { // tell lists and functions apart by where they were passed
-			given[i] = given[i].Or(flow.Text(item.name + args.at.Text()[:min(args.at.End-args.at.Start, 200)]))
+		if item.isFunction() || item.list() != nil || item.object != nil && item.handle != 0 { // these are told apart by how the call is written
+			given[i] = given[i].WithText(args.at.Text())
 		}
 	}
 	size := 0
@@ -191,7 +220,14 @@ func (f *function) call(args *arguments) value {
 	}
 	return f.calls.Do(machine, body.code.At, given, size, func() value {
 		defer func(guard *flow.Trace) { machine.Guard = guard }(machine.Guard)
-		body.frame = &frame{scope: &scope{outer: f.closure}}
+		variables := body.spareScopes.take()
+		*variables = scope{table: table{entries: variables.entries[:0]}, outer: f.closure}
+		defer func() {
+			if !variables.captured {
+				body.spareScopes.give(variables)
+			}
+		}()
+		body.frame = &frame{scope: variables}
 		f.bind(body.frame, args)
 		if f.isExpression {
 			body.result = body.expression()
@@ -217,7 +253,7 @@ func (f *function) bind(to *frame, args *arguments) {
 		case args.everywhere != nil:
 			v, given = *args.everywhere, true
 		case gathers:
-			v = value{object: &object{items: args.items[min(position, len(args.items)):], fields: args.fields, taint: args.taint}}
+			v = value{object: args.from(position)}
 		case !given && position < len(args.items):
 			v, given = args.items[position], true
 		}

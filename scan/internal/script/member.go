@@ -230,25 +230,26 @@ func (s *site) guess() (result value, guessed bool) {
 // callBack calls the functions that were passed, with the result. What they return is a result too.
 func (s *site) callBack(result value) value {
 	given := result
-	apply := func(f value) {
+	for _, item := range s.arguments.items {
 		switch {
-		case f.isFunction():
-			result = f.function.call(&arguments{at: s.place(), everywhere: &given}).or(result)
-		case f.is(collector):
-			f.taint = f.taint.With(given.flat().Taint)
-		case f.name != "" && api(f.name) != nil && !strings.Contains(s.name, "promisify"):
+		case item.isFunction():
+			result = s.hand(item, given).or(result)
+		case item.is(collector):
+			item.taint = item.taint.With(given.flat().Taint)
+		case api(item.name) != nil && !strings.Contains(s.name, "promisify"):
 			args := &arguments{at: s.place()}
 			args.add(given)
-			result = s.call(f, args)
+			result = s.call(item, args)
 		}
-	}
-	for _, item := range s.arguments.items {
-		apply(item)
 	}
 	for _, named := range s.arguments.fields.entries {
 		if named.isFunction() {
-			apply(named.value)
+			result = s.hand(named.value, given).or(result)
 		}
 	}
 	return result
+}
+
+func (s *site) hand(callback, given value) value {
+	return callback.function.call(&arguments{at: s.place(), everywhere: new(given)})
 }

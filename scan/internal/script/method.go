@@ -23,11 +23,6 @@ func (s *site) method(name string) (result value, known bool) {
 			return s.request(), true
 		}
 		return s.lookUp(s.on, s.get(0), s.cursor.at-1).or(s.get(1)), true
-	case "append", "push", "add", "insert", "unshift", "write", "writestr", "set", "setdefault", "attach", "set_content":
-		for _, item := range s.arguments.items {
-			s.on.add(item)
-		}
-		return value{}, true
 	case "extend", "update", "concat":
 		s.on.extend(s.get(0))
 		return s.on, name != "update" || s.on.name == "" // a cipher has an update too
@@ -47,7 +42,21 @@ func (s *site) method(name string) (result value, known bool) {
 	case "exists", "is_file", "is_dir", "stat", "hexdigest", "digest", "count", "has", "close", "mkdir", "keys":
 		return tainted(s.on.flat().Taint.Only(flow.Environment)), true
 	}
-	return value{}, false
+	if fills(name) {
+		for _, item := range s.arguments.items {
+			s.on.add(item)
+		}
+	}
+	return value{}, fills(name)
+}
+
+// fills reports whether a method puts its arguments into what it is called on.
+func fills(method string) bool {
+	switch method {
+	case "append", "push", "add", "insert", "unshift", "write", "writestr", "set", "setdefault", "attach", "set_content", "extend", "update", "concat":
+		return true
+	}
+	return false
 }
 
 func (s *site) textMethod(name string) (result value, known bool) {

@@ -27,6 +27,9 @@ type Module struct {
 	starred  []value
 	uncalled []*function
 	printed  flow.Value
+
+	spareArguments spares[arguments]
+	spareScopes spares[scope]
 }
 
 // unit is one piece of code in a module.

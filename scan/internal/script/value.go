@@ -171,6 +171,8 @@ type scope struct {
 	outer *scope
 	// shares says that a Python function has declared a name global.
 	shares bool
+	// captured says that a function defined here may still need the variables.
+	captured bool
 }
 
 func (s *scope) lookUp(name string) (*value, *scope) {
