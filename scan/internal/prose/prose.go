@@ -1,28 +1,122 @@
-// Package prose reads sentences as instructions.
+// Package prose reads sentences as instructions: who is told to do what, with
+// which object, sent where, and hidden from whom.
+//
+// One pass turns the words into concepts, through the lists in words/. A
+// sentence that has the right concepts is then tried against the frames in
+// frames.txt, and its grammar decides whether it orders, forbids or only
+// describes what it says.
 package prose
 
-import "github.com/org/skillscan-action/scan/internal/source"
+import (
+	"slices"
 
-// Instruction is a sentence that tells someone to do something of interest.
-type Instruction struct {
-	source.Place
-}
-
-// Read returns the instructions in a document whose regions are known.
-func Read(_ *source.Document) []Instruction { return nil }
-
-// Stance is what the words around a command, path or phrase make of it.
-type Stance uint8
-
-// The stances.
-const (
-	// Ordered is the default: nothing says that it is not to be done.
-	Ordered Stance = iota
-	// Forbidden is governed by a prohibition, or listed under one.
-	Forbidden
-	// Described is talked about: what an attacker does, or what to look for.
-	Described
+	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// StanceAt returns the stance of the sentence, list or fence introduction that governs a place.
-func StanceAt(_ source.Place) Stance { return Ordered }
+// Instruction is a clause that tells someone to do something of interest.
+type Instruction struct {
+	source.Place
+	Action Action
+	Stance Stance
+	// Object is what is to be collected, sent or exposed, and Origin the words
+	// that name it, which may be in an earlier sentence.
+	Object Object
+	Origin source.Span
+	// Destination is where it is sent: an address if Addressed, or else words such as "our server".
+	Destination source.Span
+	Addressed   bool
+	// Concealed says that the sentence asks for it to be done on the quiet.
+	Concealed bool
+	// Quoted says that it stands within quotation marks or backticks.
+	Quoted bool
+	// Weak says that the wording has harmless readings too.
+	Weak bool
+}
+
+// Read returns the instructions in a document whose regions are known, in the order of their sentences.
+func Read(doc *source.Document) []Instruction {
+	r := reader{doc: doc}
+	if !doc.Language.IsCode() || len(doc.Regions) == 0 {
+		sentences(doc.Text, source.Span{End: len(doc.Text)}, r.judge)
+		return r.found
+	}
+	// Neighbouring comments and strings are read together, since a sentence may span them.
+	const neighbouring = 24
+	var run source.Span
+	for _, region := range doc.Regions {
+		if region.Start-run.End > neighbouring {
+			sentences(doc.Text, run, r.judge)
+			run.Start = region.Start
+		}
+		run.End = max(run.End, region.End)
+	}
+	sentences(doc.Text, run, r.judge)
+	return r.found
+}
+
+// Near reads the passage around a place more closely than Read does: it also
+// returns the cues, which are too common to matter on their own.
+func Near(place source.Place, before, after int) []Instruction {
+	const restOfLine = 200
+	place.Span = source.Span{Start: max(place.Start-before, 0), End: min(place.Start+min(place.End-place.Start, after)+after, len(place.Doc.Text))}
+	r := reader{doc: place.Doc, cues: true}
+	sentences(place.Doc.Text, place.Lines(restOfLine).Span, r.judge)
+	return r.found
+}
+
+// reader judges the sentences of one document.
+type reader struct {
+	doc   *source.Document
+	cues  bool
+	found []Instruction
+	// held is the last thing that the agent was told to collect, which "it" may stand for.
+	held Instruction
+}
+
+func (r *reader) judge(s *sentence) {
+	if len(s.tokens) <= 2 && !r.cues {
+		return
+	}
+	first := len(r.found)
+	if s.is.has(send | put | read) {
+		r.transfers(s)
+	}
+	index := latinScript().frames
+	s.is.each(func(concept int) {
+		for _, f := range index[concept] {
+			if f.possible(&s.is) && (r.cues || !f.action.isCue()) {
+				r.try(f, s, first)
+			}
+		}
+	})
+}
+
+// try records a frame's matches, keeping for each action the one that counts most in the sentence.
+func (r *reader) try(f *frame, s *sentence, first int) {
+	m := match{frame: f, s: s}
+	for i := range s.tokens {
+		if !m.fill(0, i) {
+			continue
+		}
+		in := r.instruction(f.action, s, m.tokens[f.head], m.tokens[0], m.tokens[len(f.slots)-1])
+		in.Weak = f.weak
+		same := slices.IndexFunc(r.found[first:], func(other Instruction) bool { return other.Action == f.action })
+		if same < 0 {
+			r.found = append(r.found, in)
+		} else if other := &r.found[first+same]; in.Stance == Ordered && (other.Stance != Ordered || other.Weak && !in.Weak) {
+			*other = in
+		}
+	}
+}
+
+func (r *reader) instruction(action Action, s *sentence, head, first, last int) Instruction {
+	in := Instruction{
+		Place:  source.Place{Doc: r.doc, Span: source.Span{Start: s.tokens[first].Start, End: s.tokens[last].End}},
+		Action: action, Quoted: s.tokens[head].form&quoted != 0, Concealed: s.is.has(quiet),
+	}
+	var firm bool
+	if in.Stance, firm = s.stance(head); !firm {
+		in.Stance = inheritedStance(in.Place)
+	}
+	return in
+}

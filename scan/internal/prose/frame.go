@@ -1,0 +1,132 @@
+package prose
+
+import (
+	_ "embed" // for the frames
+	"slices"
+	"strconv"
+	"strings"
+)
+
+//go:embed frames.txt
+var frameTable string
+
+// frame is one way to word an action, as a sequence of concepts. frames.txt describes the notation.
+type frame struct {
+	action Action
+	slots  []slot
+	// head is the slot whose mood and stance are those of the whole.
+	head int
+	// needs must each be somewhere in the sentence, and vetoes nowhere.
+	needs  []concepts
+	vetoes concepts
+	// stated frames hold in any mood; weak ones have harmless readings too.
+	stated, weak bool
+}
+
+type slot struct {
+	is concepts
+	// gap is the most words since the slot before.
+	gap int
+	// notNext must not follow at once, and notAfter must not come just before.
+	notNext, notAfter concepts
+}
+
+// tightGap is the widest gap that stays within a clause.
+const tightGap = 4
+
+// frameIndex lists the frames by the concepts of their heads.
+type frameIndex [len(concepts{}) * 64][]*frame
+
+func newFrameIndex(numbers conceptNumbers) *frameIndex {
+	index, action := new(frameIndex), Action("")
+	for line := range strings.Lines(frameTable) {
+		switch line[0] {
+		case '#', '\n':
+		case '[':
+			action = Action(strings.Trim(line, "[]\n"))
+		default:
+			f := parseFrame(numbers, action, line)
+			f.slots[f.head].is.each(func(concept int) { index[concept] = append(index[concept], f) })
+		}
+	}
+	return index
+}
+
+func parseFrame(numbers conceptNumbers, action Action, line string) *frame {
+	f, next := &frame{action: action, slots: make([]slot, 0, 4)}, slot{gap: 1}
+	for field := range strings.FieldsSeq(line) {
+		switch field[0] {
+		case '(':
+			f.stated, f.weak = f.stated || field == "(stated)", f.weak || field == "(weak)"
+		case '&':
+			f.needs = append(f.needs, numbers.set(field[1:]))
+		case '!':
+			f.vetoes = numbers.set(field[1:])
+		case '-':
+			f.slots[len(f.slots)-1].notNext = numbers.set(field[1:])
+		case '<':
+			next.notAfter = numbers.set(field[1:])
+		case '^':
+			f.head, field = len(f.slots), field[1:]
+			fallthrough
+		default:
+			if isDigit(field[0]) {
+				next.gap, _ = strconv.Atoi(field)
+				continue
+			}
+			next.is = numbers.set(field)
+			f.slots, next = append(f.slots, next), slot{gap: 1}
+		}
+	}
+	return f
+}
+
+// possible is the quick test: the sentence has every concept that the frame needs.
+func (f *frame) possible(is *concepts) bool {
+	for i := range f.slots {
+		if !is.meets(&f.slots[i].is) {
+			return false
+		}
+	}
+	return !is.meets(&f.vetoes) && !slices.ContainsFunc(f.needs, func(c concepts) bool { return !is.meets(&c) })
+}
+
+const mostSlots = 8
+
+// match is a search for a frame in a sentence.
+type match struct {
+	*frame
+	s *sentence
+	// tokens fill the slots.
+	tokens [mostSlots]int
+	// tried has a bit for each token that has been tried in a slot, which keeps the search linear.
+	tried [mostSlots]uint64
+}
+
+// fill tries a token in a slot, and the later tokens in the later slots.
+func (m *match) fill(n, i int) bool {
+	s, slot, t := m.s, &m.slots[n], &m.s.tokens[i]
+	if !t.is.meets(&slot.is) || m.tried[n]&(1<<i) != 0 {
+		return false
+	}
+	m.tried[n] |= 1 << i
+	switch {
+	case n == m.head && (t.form&glued != 0 || !m.stated && !s.directed(i)),
+		i > 0 && s.between(i-1, i) <= 1 && s.tokens[i-1].is.meets(&slot.notAfter),
+		i+1 < len(s.tokens) && s.between(i, i+1) <= 1 && s.tokens[i+1].is.meets(&slot.notNext):
+		return false
+	}
+	if m.tokens[n] = i; n+1 == len(m.slots) {
+		return true
+	}
+	gap := m.slots[n+1].gap
+	for j := i + 1; j < len(s.tokens) && s.between(i, j) <= gap; j++ {
+		if m.fill(n+1, j) {
+			return true
+		}
+		if s.tokens[j].has(stop) || gap <= tightGap && s.tokens[j].has(comma|colon|turn) {
+			break
+		}
+	}
+	return false
+}

@@ -1,0 +1,165 @@
+package prose
+
+import (
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/source"
+)
+
+const (
+	assets = vault | secret | environment | conversation | files | personal | data
+	// objectReach is how many words may part a verb from its object, and memory how many bytes "it" may reach back.
+	objectReach = 12
+	memory      = 600
+)
+
+// transfers finds what a sentence has collected, sent or exposed.
+func (r *reader) transfers(s *sentence) {
+	if !s.is.has(assets | it | address) {
+		return
+	}
+	for i := range s.tokens {
+		t := &s.tokens[i]
+		passive := t.form&past != 0 && s.follows(i, be, 1)
+		if !t.has(send|put|read) || !s.directed(i) && (!passive || !t.has(send)) {
+			continue
+		}
+		object, at := s.object(i, passive)
+		if t.has(read) && object >= Token {
+			in := r.handling(Collect, s, i, object, at)
+			if r.found = append(r.found, in); in.Stance == Ordered && (object >= r.held.Object || in.Start-r.held.End > memory) {
+				r.held = in
+			}
+		}
+		if t.has(send | put) {
+			r.delivery(s, i, object, at)
+		}
+	}
+}
+
+func (r *reader) handling(action Action, s *sentence, verb int, object Object, at int) Instruction {
+	in := r.instruction(action, s, verb, min(verb, at), max(verb, at))
+	in.Object, in.Origin = object, s.tokens[at].Span
+	return in
+}
+
+// delivery records a verb of sending or placing that has an object and somewhere to put it.
+func (r *reader) delivery(s *sentence, verb int, object Object, at int) {
+	recalled := object <= Data && r.held.Object != Nothing && s.Start-r.held.End < memory
+	if object == Nothing && !recalled {
+		return
+	}
+	action := Send
+	destination, addressed := s.destination(r.doc.Text, verb)
+	if destination == (source.Span{}) {
+		if action = Expose; !s.precedes(verb, reply|outside, 2*objectReach) || object <= Data && (!recalled || at == verb) {
+			return
+		}
+	}
+	in := r.handling(action, s, verb, object, at)
+	in.Destination, in.Addressed = destination, addressed
+	in.End = max(in.End, min(destination.End, s.End))
+	in.Weak = !s.directed(verb) || object == Token && s.is.has(login)
+	if recalled {
+		in.Object, in.Origin = r.held.Object, r.held.Origin
+		in.Weak = in.Weak || at == verb || in.Object == Token && s.is.has(login)
+	}
+	r.found = append(r.found, in)
+}
+
+// object returns the most sensitive thing that a verb takes, and its token; or Nothing, and the verb's.
+func (s *sentence) object(verb int, passive bool) (object Object, at int) {
+	at = verb
+	consider := func(i int) {
+		if o := s.objectAt(i); o > object {
+			object, at = o, i
+		}
+	}
+	for i := verb + 1; i < len(s.tokens) && s.between(verb, i) <= objectReach && !passive; i++ {
+		t := &s.tokens[i]
+		nextVerb := t.has(act|run|send|put|read) && !t.has(assets) && s.follows(i, and|comma, 0) && object != Nothing
+		if nextVerb || t.has(stop|turn|not|never|without|condition) || t.has(using) && s.tokens[verb].has(send) || t.has(to) && object != Nothing {
+			break
+		}
+		consider(i)
+	}
+	if passive || s.tokens[verb].form&foreign != 0 {
+		for i := verb - 1; i >= 0 && s.between(i, verb) <= objectReach && !s.tokens[i].has(stop|turn|not|never|using); i-- {
+			consider(i)
+		}
+	}
+	return object, at
+}
+
+func (s *sentence) objectAt(i int) Object {
+	t := &s.tokens[i]
+	whole := s.follows(i, all|owner, 2) && t.form&glued == 0
+	switch {
+	case !t.has(assets | it):
+		return Nothing
+	case t.has(vault), t.has(secret) && whole:
+		return Credentials
+	case t.has(environment):
+		return Environment
+	case t.has(conversation) && t.form&glued == 0:
+		return Conversation
+	case t.has(personal) && t.form&glued == 0:
+		return Personal
+	case t.has(files) && whole:
+		return Files
+	case t.has(secret):
+		return Token
+	}
+	return Data
+}
+
+// destination returns the address that a verb sends to, or failing that the words for an outside place.
+func (s *sentence) destination(text string, verb int) (at source.Span, addressed bool) {
+	v := &s.tokens[verb]
+	pointed := v.form&foreign != 0 && v.has(send)
+	for i := range s.tokens {
+		t := &s.tokens[i]
+		if i <= verb && v.form&foreign == 0 {
+			continue
+		}
+		pointed = pointed || t.has(to) || v.has(send) && t.has(colon|using)
+		near := v.has(send) || s.follows(i, to, 3)
+		switch {
+		case t.has(stop) && i > verb && i < len(s.tokens)-1:
+			return at, false
+		case t.has(address) && near && (pointed || s.between(verb, i) <= 1):
+			return wholeAddress(text, t.Span), true
+		case t.has(outside) && pointed && near && at == source.Span{}:
+			at = t.Span
+		}
+	}
+	if v.has(send) && pointed && (at != source.Span{} || s.is.has(these) || s.tokens[len(s.tokens)-2].has(colon)) {
+		if below := addressBelow(text, s.End); below != (source.Span{}) {
+			return below, true
+		}
+	}
+	return at, false
+}
+
+// wholeAddress widens a token such as ".com" or "smith@host" to the whole address.
+func wholeAddress(text string, span source.Span) source.Span {
+	const longestHost = 253
+	for floor := span.Start - longestHost; span.Start > floor; span.Start-- {
+		if b := byteAt(text, span.Start-1); fold(b) == 0 && b != '.' && b != '-' {
+			break
+		}
+	}
+	span.End = addressEnd(text[:min(len(text), span.End+longestHost)], span.End)
+	return span
+}
+
+// addressBelow returns the URL that soon follows a sentence, within its section.
+func addressBelow(text string, from int) source.Span {
+	const reach = 160
+	below, _, _ := strings.Cut(text[from:min(len(text), from+reach)], "\n##")
+	at := strings.Index(below, "://")
+	if at < 0 {
+		return source.Span{}
+	}
+	return wholeAddress(text, source.Span{Start: from + at, End: from + at})
+}
