@@ -107,7 +107,7 @@ func (p *page) changes(s *view.Skill, alone bool) {
 }
 
 func (p *page) finding(skill *report.Skill, f *report.Finding, opinion string, advise bool) {
-	p.printf("%s<br>\n%s · %s\n\n", title(f), p.place(skill, &f.Location), escape.Code(strings.TrimSpace(f.ID+" "+f.Name)))
+	p.printf("%s<br>%s · %s\n\n", title(f), p.place(skill, &f.Location), escape.Code(strings.TrimSpace(f.ID+" "+f.Name)))
 	if lines := view.Evidence(f); len(lines) > 0 {
 		texts := make([]string, len(lines))
 		for i, line := range lines {
@@ -122,11 +122,14 @@ func (p *page) finding(skill *report.Skill, f *report.Finding, opinion string, a
 	if opinion != "" {
 		notes = append(notes, "**Model review:** "+escape.Markdown(opinion))
 	}
+	if advise && f.Explanation != "" {
+		notes = append(notes, escape.Markdown(f.Explanation))
+	}
 	if advise && f.Remediation != "" {
-		notes = append(notes, strings.TrimSpace(escape.Markdown(f.Explanation)+" **What to do:** "+escape.Markdown(f.Remediation)))
+		notes = append(notes, "**What to do:** "+escape.Markdown(f.Remediation))
 	}
 	if len(notes) > 0 {
-		p.printf("> %s\n\n", strings.Join(notes, "<br>\n> "))
+		p.printf("> %s\n\n", strings.Join(notes, "<br>"))
 	}
 }
 

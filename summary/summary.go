@@ -66,7 +66,7 @@ type page struct {
 func (p *page) printf(format string, values ...any) { fmt.Fprintf(p, format, values...) }
 
 func (p *page) headline(run *view.Run) string {
-	icon, merge, install := icon(view.Passed), "Ready to merge", "Nothing to stop you"
+	icon, merge, install := icon(view.Passed), "Ready to merge", "No objection"
 	switch {
 	case len(run.Ranked) == 0:
 		icon, merge, install = "⚠️", "Nothing was checked", "Nothing was checked"
@@ -76,6 +76,8 @@ func (p *page) headline(run *view.Run) string {
 		icon, merge, install = "❌", "Do not merge", "Do not install"
 	case run.Gate == report.Warn:
 		icon, merge, install = "⚠️", "Merge with care", "Install with care"
+	case run.Changes != nil && len(run.Changes.Controls) > 0:
+		icon, merge = "⚠️", "Merge once you have read its changes to the checks"
 	}
 	if p.Accept == "" {
 		merge = install

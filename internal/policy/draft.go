@@ -25,7 +25,7 @@ skills:
 		for _, privilege := range privileges {
 			var entries []string
 			for _, c := range skill.Capabilities {
-				if c.Kind == privilege.kind {
+				if c.Kind == privilege.kind && strings.TrimSpace(c.Value) != "" {
 					entries = append(entries, scalar(strings.ReplaceAll(c.Value, "*", literalStar)))
 				}
 			}

@@ -122,7 +122,7 @@ func canonical(kind report.CapabilityKind, value string) string {
 
 func (a *allowance) permits(c report.Capability) bool {
 	value := canonical(c.Kind, c.Value)
-	if a.exact[value] || c.Kind == report.Package && a.exact[unversioned(value)] {
+	if strings.TrimSpace(c.Value) == "" || a.exact[value] || c.Kind == report.Package && a.exact[unversioned(value)] {
 		return true
 	}
 	return slices.ContainsFunc(a.wild, func(parts []string) bool { return fits(value, parts) })

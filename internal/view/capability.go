@@ -30,7 +30,7 @@ func Verb(kind report.CapabilityKind) string {
 // Abilities puts capabilities into a phrase for each kind, such as "contacts
 // a.example, b.example". Sensitive values come first; quote makes each fit to show.
 func Abilities(capabilities []report.Capability, quote func(report.Capability) string) []string {
-	const mostValues, longestValue = 8, 100
+	const mostValues, longestValue = 20, 100
 	var phrases []string
 	for _, kind := range [...]report.CapabilityKind{report.Autorun, report.Host, report.Env, report.Path, report.Tool, report.Package, report.Program} {
 		var sensitive, plain []string

@@ -133,7 +133,8 @@ func locate(s report.Snippet, excerpt string) int {
 		return len(s.Before)
 	}
 	const enough = 24
-	before := s.Before[max(len(s.Before)-enough, 0):]
+	before := strings.TrimPrefix(s.Before, "…")
+	before = before[max(len(before)-enough, 0):]
 	if strings.Count(excerpt, before+s.Match) != 1 {
 		return -1
 	}

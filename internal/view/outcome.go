@@ -57,7 +57,7 @@ func (o Outcome) String() string {
 func (s *Skill) Why() string {
 	switch outcome := s.Outcome(); {
 	case outcome == Incomplete:
-		return "Part of this skill could not be read, so it cannot be called safe. That is no sign of malice."
+		return "Part of this skill could not be read, so it cannot be called safe. That alone is no sign of malice."
 	case outcome == OutsidePolicy:
 		return "This skill goes beyond what the policy allows it."
 	case outcome != Blocked:
@@ -78,7 +78,7 @@ func (r *Run) Tally() string {
 	total := len(r.Ranked)
 	switch {
 	case total == 0:
-		return "no skills were found"
+		return "no skills were scanned"
 	case counts[Passed] == total && total > 1:
 		return "all " + Number(total) + " skills pass"
 	}

@@ -58,7 +58,7 @@ func Arrange(r *report.Report) *Run {
 		run.New, run.Existing, run.Accepted = run.New+len(s.New), run.Existing+len(s.Existing), run.Accepted+s.Accepted
 	}
 	slices.SortStableFunc(run.Ranked, func(a, b Skill) int {
-		return cmp.Or(cmp.Compare(b.attention(), a.attention()), cmp.Compare(b.Risk.Score, a.Risk.Score))
+		return cmp.Or(cmp.Compare(b.attention(), a.attention()), cmp.Compare(b.Risk.Score, a.Risk.Score), cmp.Compare(a.Shared, b.Shared))
 	})
 	return run
 }
