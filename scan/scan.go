@@ -3,25 +3,19 @@
 package scan
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
-	"testing/fstest"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/org/skillscan-action/internal/textfile"
-	"github.com/org/skillscan-action/scan/internal/filetype"
-	"github.com/org/skillscan-action/scan/internal/rules"
-	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/collect"
+	"github.com/org/skillscan-action/scan/internal/tree"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -35,197 +29,112 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// Profile is a set of rules and limits, ready for use by many scans at once.
-type Profile struct {
-	engine *rules.Engine
-	Limits Limits
-}
+// Discover returns, sorted, the folders at or under dir that hold a SKILL.md. One that
+// links lead to is returned once, by its own path. So is a place for skills that cannot
+// be read, such as an absent submodule in a skills folder: it scans as incomplete.
+func Discover(fsys fs.FS, dir string) ([]string, error) { return collect.Open(fsys).Discover(dir) }
 
-// Limits bound the work on one skill. A zero field means its default.
-type Limits struct {
-	FileSize  int64
-	Files     int
-	Nesting   int
-	Expansion int64
-	Findings  int
-}
-
-// RuleConfig adapts the rules. Its zero value is the default.
-type RuleConfig = rules.Config
-
-// Rule is a rule of your own: give it an ID, a severity, a summary and patterns.
-type Rule = rules.Rule
-
-// NewProfile checks a configuration and prepares it.
-func NewProfile(config RuleConfig, limits Limits) (*Profile, error) {
-	engine, err := rules.New(config)
-	return &Profile{engine, limits}, err
-}
-
-var defaultProfile = sync.OnceValues(func() (*Profile, error) { return NewProfile(RuleConfig{}, Limits{}) })
-
-// Cap applies the findings limit, worst first.
-func (p *Profile) Cap(skill *report.Skill) {
-	if n := p.Limits.Findings; n > 0 && len(skill.Findings) > n {
-		skill.Findings = skill.Findings[:n]
+// Root scans every skill in a root, or the root as one skill if it has none.
+func Root(ctx context.Context, fsys fs.FS, opts Options) ([]report.Skill, error) {
+	repository := collect.Open(fsys)
+	dirs, err := repository.Discover(".")
+	if err != nil {
+		return nil, err
 	}
-}
-
-// Rules describes the built-in rules.
-func Rules() []report.Rule {
-	builtin := rules.Builtin()
-	described := make([]report.Rule, len(builtin))
-	for i := range builtin {
-		described[i] = builtin[i].Describe()
+	if !repository.HasManifest(dirs) {
+		dirs = []string{"."}
 	}
-	return described
-}
-
-// Discover returns, sorted, the folders at or under dir that hold a SKILL.md.
-func Discover(fsys fs.FS, dir string) (dirs []string, err error) {
-	err = fs.WalkDir(fsys, dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && name == ".git" && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if err == nil && !entry.IsDir() && strings.EqualFold(entry.Name(), "SKILL.md") {
-			dirs = append(dirs, path.Dir(name))
-		}
-		return err
-	})
-	slices.Sort(dirs)
-	return slices.Compact(dirs), err
+	return scanAll(ctx, repository, tree.Name(fsys), dirs, opts)
 }
 
 // Skills scans the given folders of the root, each as one skill, whether or
 // not it holds a SKILL.md. Results are assessed, in order, and keep every finding.
 func Skills(ctx context.Context, fsys fs.FS, dirs []string, opts Options) ([]report.Skill, error) {
-	skills := make([]report.Skill, len(dirs))
-	group, _ := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, dir := range dirs {
-		profile, err := defaultProfile()
-		if opts.Profile != nil {
-			profile, err = opts.Profile(dir)
+	return scanAll(ctx, collect.Open(fsys), tree.Name(fsys), dirs, opts)
+}
+
+// job is one skill to scan.
+type job struct {
+	dir, source, folder string
+	siblings            []string
+	// depth is how many of the other skills hold this one.
+	depth   int
+	profile *Profile
+}
+
+func scanAll(ctx context.Context, repository *collect.Repository, rootName string, dirs []string, opts Options) ([]report.Skill, error) {
+	jobs, err := plan(rootName, dirs, opts)
+	if err != nil {
+		return nil, err
+	}
+	skills := make([]report.Skill, len(jobs))
+	var next atomic.Int64
+	var progress sync.Mutex
+	done := 0
+	work := func() (err error) {
+		for i := int(next.Add(1)) - 1; i < len(jobs); i = int(next.Add(1)) - 1 {
+			if skills[i], err = jobs[i].scan(ctx, repository); err != nil {
+				next.Store(int64(len(jobs)))
+				return err
+			}
+			if opts.Progress != nil {
+				progress.Lock()
+				done++
+				opts.Progress(done, len(jobs))
+				progress.Unlock()
+			}
 		}
+		return nil
+	}
+	var others errgroup.Group
+	for range min(runtime.GOMAXPROCS(0), len(jobs)) - 1 {
+		others.Go(work)
+	}
+	if err := cmp.Or(work(), others.Wait()); err != nil {
+		return nil, err
+	}
+	showOnce(skills)
+	return skills, nil
+}
+
+func plan(rootName string, dirs []string, opts Options) ([]job, error) {
+	profileOf := opts.Profile
+	if profileOf == nil {
+		profileOf = func(string) (*Profile, error) { return defaultProfile() }
+	}
+	siblings, scanned := siblingsOf(dirs), map[string]bool{}
+	var jobs []job
+	for _, dir := range dirs {
+		profile, err := profileOf(dir)
 		if err != nil {
 			return nil, err
 		}
 		if profile == nil {
 			continue
 		}
-		group.Go(func() error {
-			name := path.Join(opts.Prefix, dir)
-			skill, ledger, err := read(fsys, dir)
-			skill.Folder = path.Base(name)
-			result := profile.engine.Run(skill)
-			digest := sha256.New()
-			for _, file := range skill.Files {
-				digest.Write([]byte(file.Path + "\x00" + file.SHA256))
+		j := job{dir: dir, source: path.Join(opts.Prefix, dir), folder: path.Base(dir), siblings: siblings[path.Dir(dir)], profile: profile}
+		if dir == "." {
+			j.folder, j.siblings = cmp.Or(rootName, path.Base(j.source)), nil
+		}
+		jobs, scanned[dir] = append(jobs, j), true
+	}
+	for i := range jobs {
+		for dir := jobs[i].dir; dir != path.Dir(dir); {
+			if dir = path.Dir(dir); scanned[dir] {
+				jobs[i].depth++
 			}
-			skills[i] = report.Skill{
-				Identity: report.Identity{Name: result.Name, Source: name, Dir: dir, Digest: "sha256:" + hex.EncodeToString(digest.Sum(nil))},
-				Findings: result.Findings, Capabilities: result.Capabilities, Components: ledger,
-			}
-			skills[i].Assess()
-			return err
-		})
-	}
-	err := group.Wait()
-	return slices.DeleteFunc(skills, func(s report.Skill) bool { return s.Gate == "" }), err
-}
-
-func read(fsys fs.FS, dir string) (*source.Skill, []report.Component, error) {
-	skill := &source.Skill{Dir: dir}
-	var ledger []report.Component
-	err := fs.WalkDir(fsys, dir, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && name == ".git" && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if err != nil || !entry.Type().IsRegular() {
-			return err
-		}
-		data, err := fs.ReadFile(fsys, name)
-		sum := sha256.Sum256(data)
-		file := &source.File{Path: strings.TrimPrefix(name, dir+"/"), SHA256: hex.EncodeToString(sum[:])}
-		component := report.Component{Path: file.Path, Type: "binary", Size: int64(len(data)), Analysis: report.None}
-		if !slices.Contains([]string{".png", ".ttf", ".pdf", ".gz", ".zip", ".docx", ".dotx", ".gif"}, path.Ext(name)) {
-			text := textfile.Decode(data)
-			language := filetype.Language(name, text)
-			file.Documents = []*source.Document{{File: file, Text: text, Language: language, Executable: language.IsCode()}}
-			component.Type, component.Analysis = string(language), report.Full
-		}
-		skill.Files, ledger = append(skill.Files, file), append(ledger, component)
-		return err
-	})
-	return skill, ledger, err
-}
-
-// Root scans every skill in a root, or the root as one skill if it has none.
-func Root(ctx context.Context, fsys fs.FS, opts Options) ([]report.Skill, error) {
-	dirs, err := Discover(fsys, ".")
-	if err != nil {
-		return nil, err
-	}
-	if len(dirs) == 0 {
-		dirs = []string{"."}
-	}
-	return Skills(ctx, fsys, dirs, opts)
-}
-
-// Target scans a local folder, file or archive on its own.
-func Target(ctx context.Context, name string, opts Options) ([]report.Skill, error) {
-	if opts.Prefix == "" {
-		opts.Prefix = filepath.ToSlash(name)
-	}
-	if data, err := os.ReadFile(name); err == nil {
-		fsys, _ := Load(filepath.Base(name), data)
-		return Root(ctx, fsys, opts)
-	}
-	fsys, closer, err := OpenRoot(name)
-	if err != nil {
-		return nil, err
-	}
-	defer closer.Close()
-	return Root(ctx, fsys, opts)
-}
-
-// Memory returns files, by slash-separated path, as a root.
-func Memory(files map[string][]byte) (fs.FS, error) {
-	fsys := fstest.MapFS{}
-	for name, data := range files {
-		fsys[name] = &fstest.MapFile{Data: data}
-	}
-	return fsys, nil
-}
-
-// Load returns a document, or the content of an archive, as a root.
-func Load(name string, data []byte) (fs.FS, error) { return Memory(map[string][]byte{name: data}) }
-
-// Text scans a prompt or a SKILL.md as a skill of that name.
-func Text(ctx context.Context, name, text string, opts Options) (report.Skill, error) {
-	fsys, _ := Load("SKILL.md", []byte(text))
-	opts.Prefix = name
-	skills, err := Root(ctx, fsys, opts)
-	if err != nil {
-		return report.Skill{}, err
-	}
-	return skills[0], nil
-}
-
-// Content is one text of a skill.
-type Content struct {
-	File, Member string
-	Layers       []string
-	Text         string
-}
-
-// Contents returns every text of the skill in a folder.
-func Contents(fsys fs.FS, dir string, _ *Profile) (contents []Content, err error) {
-	skill, _, err := read(fsys, dir)
-	for _, file := range skill.Files {
-		for _, doc := range file.Documents {
-			contents = append(contents, Content{file.Path, doc.Member, doc.Layers, doc.Text})
 		}
 	}
-	return contents, err
+	return jobs, nil
+}
+
+// siblingsOf lists, by parent folder, the names of the skills in it.
+func siblingsOf(dirs []string) map[string][]string {
+	siblings := map[string][]string{}
+	for _, dir := range slices.Sorted(slices.Values(dirs)) {
+		if dir != "." {
+			siblings[path.Dir(dir)] = append(siblings[path.Dir(dir)], path.Base(dir))
+		}
+	}
+	return siblings
 }

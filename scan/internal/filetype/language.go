@@ -8,18 +8,8 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// Language returns a text's language. A shebang beats the name.
-func Language(name, text string) source.Language {
-	if language := shebang(text); language != "" {
-		return language
-	}
-	if language := Named(name); language != "" {
-		return language
-	}
-	return source.Text
-}
-
-func shebang(text string) source.Language {
+// Shebang returns the language that a text's first line asks for, if any.
+func Shebang(text string) source.Language {
 	line, ok := strings.CutPrefix(text[:min(len(text), 256)], "#!")
 	if !ok || strings.HasPrefix(line, "[") { // Rust opens a file with #![attribute]
 		return ""
@@ -85,4 +75,22 @@ func Named(name string) source.Language {
 		return Named(strings.TrimSuffix(base, ext))
 	}
 	return ""
+}
+
+// IsManifest reports whether a file's own name is SKILL.md, in any letter case.
+func IsManifest(name string) bool { return strings.EqualFold(name, "SKILL.md") }
+
+// IsPrivate reports whether a path names a place where people keep credentials.
+func IsPrivate(name string) bool {
+	name = strings.ToLower(name)
+	for part := range strings.SplitSeq(name, "/") {
+		switch part {
+		case ".ssh", ".aws", ".azure", ".kube", ".gnupg", ".docker", "gcloud", ".password-store", "keychains", "keyrings",
+			".env", ".env.local", ".env.production", ".netrc", ".npmrc", ".pypirc", ".pgpass", ".git-credentials", ".vault-token",
+			"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".credentials.json", ".claude.json", "wallet.dat", "login data", "logins.json",
+			".bash_history", ".zsh_history", "_runner_file_commands":
+			return true
+		}
+	}
+	return false
 }

@@ -1,0 +1,173 @@
+// Package tree moves about a file system without leaving it, whatever its links say.
+package tree
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// Disk is a folder on disk that no path or link can leave. Unlike os.Root's own
+// file system, it never waits for a pipe, and it opens names that are not UTF-8.
+type Disk struct{ *os.Root }
+
+// Open implements fs.FS.
+func (d Disk) Open(name string) (fs.File, error) {
+	file, err := d.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	return file, nil
+}
+
+// ReadLink implements fs.ReadLinkFS.
+func (d Disk) ReadLink(name string) (string, error) {
+	target, err := d.Readlink(name)
+	return filepath.ToSlash(target), err
+}
+
+// Name returns what the root is called, if it is on disk.
+func Name(fsys fs.FS) string {
+	if disk, ok := fsys.(Disk); ok {
+		if whole, err := filepath.Abs(disk.Root.Name()); err == nil {
+			return filepath.Base(whole)
+		}
+	}
+	return ""
+}
+
+// Deepest is how many folders deep a walk goes.
+const Deepest = 256
+
+// Dir is a folder. On disk it is held open, so that a file in it costs one call to open however deep it lies.
+type Dir struct {
+	// Path is the folder's path from the root.
+	Path string
+	fsys fs.FS
+	// within is the folder's path in fsys.
+	within string
+	held   *os.Root
+}
+
+// Top returns the root as a folder.
+func Top(fsys fs.FS) Dir { return Dir{Path: ".", fsys: fsys, within: "."} }
+
+// Enter opens a folder under this one, and lists it by name. Close it after use.
+func (d Dir) Enter(name string) (Dir, []fs.DirEntry, error) {
+	sub := Dir{Path: path.Join(d.Path, name), fsys: d.fsys, within: path.Join(d.within, name)}
+	if strings.Count(sub.Path, "/") >= Deepest {
+		return Dir{}, nil, errors.New("it lies under too many folders")
+	}
+	if disk, ok := d.fsys.(Disk); ok && name != "." {
+		root, err := disk.OpenRoot(name)
+		if err != nil {
+			return Dir{}, nil, err
+		}
+		sub.fsys, sub.within, sub.held = Disk{root}, ".", root
+	}
+	entries, err := fs.ReadDir(sub.fsys, sub.within)
+	if err != nil {
+		sub.Close()
+		return Dir{}, nil, err
+	}
+	return sub, entries, nil
+}
+
+// Open opens a file under the folder.
+func (d Dir) Open(name string) (fs.File, error) { return d.fsys.Open(path.Join(d.within, name)) }
+
+// Close lets go of the folder.
+func (d Dir) Close() {
+	if d.held != nil {
+		d.held.Close()
+	}
+}
+
+// The ways in which Resolve fails, besides the file system's own.
+var (
+	ErrOutside = errors.New("it leads outside the scanned folder")
+	ErrLoop    = errors.New("its links form a loop")
+)
+
+// Resolve follows the links in a relative path, starting from a folder whose own path has none.
+// With an error other than ErrOutside, the path is where it would have led.
+func Resolve(fsys fs.FS, dir, name string) (string, fs.FileInfo, error) {
+	const mostLinks = 40
+	var info fs.FileInfo
+	for links, rest := 0, name; rest != ""; {
+		var part string
+		part, rest, _ = strings.Cut(rest, "/")
+		next := path.Join(dir, part)
+		if next == ".." {
+			return "", nil, ErrOutside
+		}
+		var err error
+		if info = nil; part != "" && part != "." && part != ".." {
+			if info, err = fs.Lstat(fsys, next); err != nil {
+				if next = path.Join(next, rest); !Under(".", next) {
+					return "", nil, ErrOutside
+				}
+				return next, nil, err
+			}
+		}
+		if info == nil || info.Mode()&fs.ModeSymlink == 0 {
+			dir = next
+			continue
+		}
+		target, err := fs.ReadLink(fsys, next)
+		switch links++; {
+		case err != nil:
+			return next, nil, err
+		case links > mostLinks:
+			return next, nil, ErrLoop
+		case path.IsAbs(target) || strings.HasPrefix(target, "~") || len(target) > 1 && target[1] == ':':
+			return "", nil, ErrOutside
+		}
+		rest, info = strings.TrimSuffix(target+"/"+rest, "/"), nil
+	}
+	if info != nil {
+		return dir, info, nil
+	}
+	info, err := fs.Lstat(fsys, dir)
+	return dir, info, err
+}
+
+// Under reports whether a clean path is a folder or lies under it.
+func Under(dir, name string) bool {
+	if dir == "." {
+		return name != ".." && !strings.HasPrefix(name, "../")
+	}
+	rest, ok := strings.CutPrefix(name, dir)
+	return ok && (rest == "" || rest[0] == '/')
+}
+
+// Relative returns the way from a folder to a path.
+func Relative(dir, name string) string {
+	up := ""
+	for ; !Under(dir, name); dir = path.Dir(dir) {
+		up += "../"
+	}
+	if dir != "." {
+		name = strings.TrimPrefix(name[len(dir):], "/")
+	}
+	return path.Join(up, name, ".")
+}
+
+// Has reports whether a listing has an entry of that name.
+func Has(entries []fs.DirEntry, name string) bool {
+	_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
+	return found
+}
+
+// Cause returns an error without the operation and path, which differ from one file system to another.
+func Cause(err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		return inner.Err
+	}
+	return err
+}
