@@ -115,8 +115,8 @@ func jsonKeepsItsValue(t *testing.T, text string) {
 }
 
 var (
-	gfm      = parser.New(parser.WithExtensions(extension.GFMParser))
-	renderer = html.New(html.WithUnsafe(), html.WithExtensions(extension.GFMHTMLRenderer))
+	gfm      = parser.New(parser.WithExtensions(extension.NewGFMParser()))
+	renderer = html.New(html.WithUnsafe(), html.WithExtensions(extension.NewGFMHTMLRenderer()))
 	codeSpan = regexp.MustCompile(`<code[^<>]*>[^<>]*</code>`)
 	// enriched is markup, and what GitHub would turn into mentions, references, emoji or mathematics.
 	enriched = regexp.MustCompile(`[<>@#$]|:\w+:|(?i:gh-\d)`)

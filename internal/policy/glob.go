@@ -83,8 +83,11 @@ func (g *globs) covering(dir string) []int {
 // literalGlob returns the pattern that matches one folder alone.
 func literalGlob(dir string) string {
 	var pattern strings.Builder
+	// These would read as a negation, as nothing, and as the folder above.
+	misread := strings.HasPrefix(dir, "!") || strings.TrimSpace(dir) == ""
+	named := strings.EqualFold(path.Base(dir), "SKILL.md")
 	for i, r := range dir {
-		if strings.ContainsRune(wildcards+`\`, r) || r == '!' && i == 0 {
+		if strings.ContainsRune(wildcards+`\`, r) || misread && i == 0 || named && i == len(dir)-1 {
 			pattern.WriteByte('\\')
 		}
 		pattern.WriteRune(r)

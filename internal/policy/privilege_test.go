@@ -73,7 +73,7 @@ func TestDigestPinsOneFolder(t *testing.T) {
 }
 
 func TestADraftAllowsWhatIsDoneAndNoMore(t *testing.T) {
-	pieces := []string{"a", "null", "true", "1", "*", "[*]", "?", "[", "]", "{", "}", ",", `\`, "!", ": ", " #", "'", `"`, "\n", "\x1b", "é", "\u202e", "##[", "-", "&", "~", "%", "x y"}
+	pieces := []string{"a", "null", "true", "1", "*", "[*]", "?", "[", "]", "{", "}", ",", `\`, "!", ": ", " #", "'", `"`, "\n", "\x1b", "é", "\u202e", "##[", "-", "&", "~", "%", "x y", "SKILL.md"}
 	random := rand.New(rand.NewPCG(3, 4))
 	odd := func() (text string) {
 		for range 1 + random.IntN(4) {

@@ -135,8 +135,8 @@ func TestTextStaysText(t *testing.T) {
 	}
 	markdown := []byte(written(t, render.Markdown, hostile(), options()))
 	var page strings.Builder
-	tree := parser.New(parser.WithExtensions(extension.GFMParser)).Parse(markdown)
-	must(t, html.New(html.WithUnsafe(), html.WithExtensions(extension.GFMHTMLRenderer)).Render(&page, markdown, tree))
+	tree := parser.New(parser.WithExtensions(extension.NewGFMParser())).Parse(markdown)
+	must(t, html.New(html.WithUnsafe(), html.WithExtensions(extension.NewGFMHTMLRenderer())).Render(&page, markdown, tree))
 	outsideCode := regexp.MustCompile(`<code[^<>]*>[^<>]*</code>`).ReplaceAllString(page.String(), "")
 	if forged := regexp.MustCompile(`.*(<img|<h1|"https://evil|@octocat).*`).FindString(outsideCode); forged != "" ||
 		strings.Count(outsideCode, "<details>") != strings.Count(outsideCode, "</details>") {
