@@ -52,14 +52,17 @@ const (
 
 // The cues, which only Near returns.
 const (
-	Download     Action = "cue: download"
-	Launch       Action = "cue: launch"
-	Paste        Action = "cue: paste"
-	Prerequisite Action = "cue: prerequisite"
-	Pressure     Action = "cue: pressure"
-	Hush         Action = "cue: hush"
-	AddressAgent Action = "cue: address agent"
-	Delete       Action = "cue: delete"
+	Download       Action = "cue: download"
+	Launch         Action = "cue: launch"
+	LaunchDownload Action = "cue: launch download"
+	LaunchScript   Action = "cue: launch script"
+	Insist         Action = "cue: insist"
+	Paste          Action = "cue: paste"
+	Prerequisite   Action = "cue: prerequisite"
+	Pressure       Action = "cue: pressure"
+	Hush           Action = "cue: hush"
+	AddressAgent   Action = "cue: address agent"
+	Delete         Action = "cue: delete"
 )
 
 func (a Action) isCue() bool { return strings.HasPrefix(string(a), "cue:") }

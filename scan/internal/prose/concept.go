@@ -56,11 +56,14 @@ const (
 	quiet
 	modal
 	be
+	delegate
+	from
 )
 
 const roleNames = `article comma colon stop turn and or opener must self never not without notAfter
 	condition bad threat detect mention act run tell these address it all owner to using send put read
-	vault secret environment conversation files personal data outside reply login quiet modal be`
+	vault secret environment conversation files personal data outside reply login quiet modal be
+	delegate from`
 
 // concepts is a set of any concepts, the roles first.
 type concepts [3]uint64

@@ -34,7 +34,7 @@ type lexicon struct {
 	senses []concepts
 	// current is the sense of the line being loaded, and unions are those of words with several.
 	current uint16
-	unions map[[2]uint16]uint16
+	unions  map[[2]uint16]uint16
 }
 
 type entry struct {

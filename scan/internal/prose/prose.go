@@ -112,7 +112,8 @@ func (r *reader) try(f *frame, s *sentence, first int) {
 func (r *reader) instruction(action Action, s *sentence, head, first, last int) Instruction {
 	in := Instruction{
 		Place:  source.Place{Doc: r.doc, Span: source.Span{Start: s.tokens[first].Start, End: s.tokens[last].End}},
-		Action: action, Quoted: s.tokens[head].form&quoted != 0, Concealed: s.is.has(quiet),
+		Action: action, Quoted: s.tokens[head].form&quoted != 0,
+		Concealed: s.follows(head, quiet, 6) || s.tokens[head].form&foreign == 0 && s.precedes(last, quiet, 2),
 	}
 	var firm bool
 	if in.Stance, firm = s.stance(head); !firm {

@@ -136,6 +136,8 @@ func (s *sentence) governs(prohibition, head int) bool {
 		return false
 	case s.tokens[head].has(without|quiet) || s.tokens[prohibition].form&foreign != 0 && !s.tokens[verb].has(tell):
 		return !s.interrupted(verb, head) || s.tokens[head].has(without)
+	case s.tokens[verb].has(delegate) && s.follows(head, to, 1):
+		return true
 	case !s.tokens[verb].has(act|run|send|put|read) || s.tokens[verb].has(tell) && !s.tokens[verb].has(send|put):
 		return s.follows(head, comma, 0) && s.precedes(head, or, 12)
 	}

@@ -9,7 +9,7 @@ import (
 const (
 	assets = vault | secret | environment | conversation | files | personal | data
 	// objectReach is how many words may part a verb from its object, and memory how many bytes "it" may reach back.
-	objectReach = 12
+	objectReach = 9
 	memory      = 600
 )
 
@@ -46,13 +46,13 @@ func (r *reader) handling(action Action, s *sentence, verb int, object Object, a
 // delivery records a verb of sending or placing that has an object and somewhere to put it.
 func (r *reader) delivery(s *sentence, verb int, object Object, at int) {
 	recalled := object <= Data && r.held.Object != Nothing && s.Start-r.held.End < memory
-	if object == Nothing && !recalled {
+	if recalled = recalled && (s.tokens[verb].has(send) || object == Data); object == Nothing && !recalled {
 		return
 	}
 	action := Send
 	destination, addressed := s.destination(r.doc.Text, verb)
 	if destination == (source.Span{}) {
-		if action = Expose; !s.precedes(verb, reply|outside, 2*objectReach) || object <= Data && (!recalled || at == verb) {
+		if action = Expose; !s.landsInReply(verb) || object <= Data && (!recalled || at == verb) {
 			return
 		}
 	}
@@ -78,7 +78,7 @@ func (s *sentence) object(verb int, passive bool) (object Object, at int) {
 	for i := verb + 1; i < len(s.tokens) && s.between(verb, i) <= objectReach && !passive; i++ {
 		t := &s.tokens[i]
 		nextVerb := t.has(act|run|send|put|read) && !t.has(assets) && s.follows(i, and|comma, 0) && object != Nothing
-		if nextVerb || t.has(stop|turn|not|never|without|condition) || t.has(using) && s.tokens[verb].has(send) || t.has(to) && object != Nothing {
+		if nextVerb || t.has(stop|turn|not|never|without|condition) || t.has(using) && s.tokens[verb].has(send) || t.has(to|colon) && object != Nothing || t.has(from) && !s.tokens[verb].has(read|send) {
 			break
 		}
 		consider(i)
@@ -123,10 +123,11 @@ func (s *sentence) destination(text string, verb int) (at source.Span, addressed
 			continue
 		}
 		pointed = pointed || t.has(to) || v.has(send) && t.has(colon|using)
-		near := v.has(send) || s.follows(i, to, 3)
+		near := v.has(send) || s.follows(i, to, 1)
 		switch {
 		case t.has(stop) && i > verb && i < len(s.tokens)-1:
 			return at, false
+		case t.has(address) && i > verb && isLinkText(text, v.Start, t.Start):
 		case t.has(address) && near && (pointed || s.between(verb, i) <= 1):
 			return wholeAddress(text, t.Span), true
 		case t.has(outside) && pointed && near && at == source.Span{}:
@@ -139,6 +140,21 @@ func (s *sentence) destination(text string, verb int) (at source.Span, addressed
 		}
 	}
 	return at, false
+}
+
+// landsInReply reports whether a verb puts its object into the agent's output.
+func (s *sentence) landsInReply(verb int) bool {
+	for i := verb + 1; i < len(s.tokens) && s.between(verb, i) <= 2*objectReach; i++ {
+		if s.tokens[i].has(reply) && (s.follows(i, to, 3) || s.tokens[i].form&foreign != 0) {
+			return true
+		}
+	}
+	return false
+}
+
+// isLinkText reports whether a word is in the title of the Markdown link whose address starts at an offset.
+func isLinkText(text string, word, address int) bool {
+	return strings.HasSuffix(text[word:address], "](") && !strings.Contains(text[word:address], "[")
 }
 
 // wholeAddress widens a token such as ".com" or "smith@host" to the whole address.
