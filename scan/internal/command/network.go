@@ -59,18 +59,19 @@ func (c *call) request() flow.Value {
 	} else if c.isCmdlet() {
 		data = data.With(c.stdin.Taint)
 	}
+	output, named := find(flags, spec.output)
+	keepsName := !named && (c.program == "wget" || has(flags, " -O --remote-name "))
 	var reply flow.Value
 	for _, url := range urls {
 		if !isAddress(url.String()) {
 			continue
 		}
 		content := c.Request(c.at, url, data, auth)
-		output, saved := find(flags, spec.output)
-		if !saved && (c.program == "wget" || has(flags, " -O --remote-name ")) {
+		if keepsName {
 			path, _, _ := strings.Cut(url.String(), "?")
-			output, saved = flow.Text(flow.Base(path)), true
+			output = flow.Text(flow.Base(path))
 		}
-		if saved && output.String() != "-" && output.String() != "/dev/stdout" {
+		if (named || keepsName) && output.String() != "-" && output.String() != "/dev/stdout" {
 			c.WriteFile(c.at, output, content)
 		} else {
 			reply = reply.Or(content)

@@ -13,7 +13,6 @@ import (
 
 // wrap handles the programs that start another.
 func (c *call) wrap() flow.Value {
-	const deepest = 8
 	rest := c.args
 	for len(rest) > 0 && isWrapperArgument(rest[0].String()) {
 		flag := rest[0].String()
@@ -24,14 +23,11 @@ func (c *call) wrap() flow.Value {
 			rest = rest[1:]
 		}
 	}
-	wrappers := slices.IndexFunc(rest, func(v flow.Value) bool { return !among(wrapperNames, Program(v.String())) })
 	switch {
 	case len(c.args) == 0 && c.program == "env", len(rest) == 0 && c.program == "env" && c.args[0].String() == "-0":
 		return c.Environment(c.at)
 	case len(rest) == 0 || flow.IsURL(rest[0].String()):
 		return flow.Value{}
-	case wrappers > deepest:
-		rest = rest[wrappers:]
 	case c.program == "open" && !isProgramFile(rest[0].String()):
 		return flow.Value{}
 	case c.program == "xargs":
@@ -44,11 +40,12 @@ func (c *call) wrap() flow.Value {
 	return c.nested(rest, c.stdin)
 }
 
-const wrapperNames = " sudo doas nohup exec command builtin time nice setsid env "
+// ArgumentCost is the work that an argument takes when the code does not spell it out.
+const ArgumentCost = 64
 
 // nested runs a command that this one names.
 func (c *call) nested(argv []flow.Value, stdin flow.Value) flow.Value {
-	if !c.Enter(c.at) {
+	if c.Spend(ArgumentCost * len(argv)); !c.Enter(c.at) {
 		return flow.Value{}
 	}
 	defer c.Leave()

@@ -24,8 +24,6 @@ type Machine struct {
 	Host Host
 	Context
 	Acts []Act
-	// Unfinished are the places where evaluation gave up, and why.
-	Unfinished []Step
 	// Late says that a file was given data of interest after something had read it.
 	Late bool
 
@@ -33,33 +31,19 @@ type Machine struct {
 	// by its base name, since folders are so often unknown.
 	files, environment map[string]Value
 	wasRead            map[string]bool
-	recorded map[actKey]struct{}
-	seed maphash.Seed
+	recorded           map[actKey]struct{}
+	seed               maphash.Seed
 	key                []byte
 	// unpacked is the last archive of interest that was unpacked. Its files' names are unknown.
 	unpacked   Taint
 	unpackedAt source.Place
-	depth      int
-	// effects counts what code does, and the rest are the budget of Memo.
-	effects, generation, allowed, spent, spentUrgently int
+	budget
+	// effects counts what code does, and generation how often it shared data of interest.
+	effects, generation int
 }
 
 // Anyone is the address of a connection that is listened for.
 const Anyone = "*"
-
-// Enter goes one level into nested code, unless that is too deep. Leave must follow if it succeeds.
-func (m *Machine) Enter(at source.Place) bool {
-	const deepest = 500
-	if m.depth == deepest {
-		m.GiveUp(at, "its code is nested too deeply to follow")
-		return false
-	}
-	m.depth++
-	return true
-}
-
-// Leave undoes Enter.
-func (m *Machine) Leave() { m.depth-- }
 
 type actKey struct {
 	at   source.Place
@@ -84,16 +68,11 @@ func (m *Machine) Record(act Act) {
 		m.key = append(m.key, arg[:min(len(arg), 64)]...)
 	}
 	key := actKey{act.Place, act.Kind, maphash.Bytes(m.seed, m.key)}
-	if _, known := m.recorded[key]; !known {
+	if len(m.Acts) == mostActs {
+		m.GiveUp(act.Place, "it does too many things to follow")
+	} else if _, known := m.recorded[key]; !known {
 		m.recorded[key] = struct{}{}
 		m.Acts = append(m.Acts, act)
-	}
-}
-
-// GiveUp notes that the code at a place could not be followed to its end.
-func (m *Machine) GiveUp(at source.Place, why string) {
-	if n := len(m.Unfinished); n == 0 || m.Unfinished[n-1].Doc != at.Doc {
-		m.Unfinished = append(m.Unfinished, Step{Place: at, Message: why})
 	}
 }
 
@@ -121,6 +100,7 @@ func (m *Machine) Stored(path Value) (Value, bool) {
 	}
 	m.wasRead[key] = true
 	content, found := m.files[key]
+	m.Spend(len(content.text))
 	return content, found
 }
 

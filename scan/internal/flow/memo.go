@@ -1,18 +1,14 @@
 package flow
 
-import (
-"hash/maphash"
-
-"github.com/org/skillscan-action/scan/internal/source"
-)
+import "hash/maphash"
 
 // Memo evaluates a function or script once for each different call, which is
 // what follows data through it, within a budget that keeps the whole linear.
 type Memo[T any] struct {
 	// lastCall is the key of last, and earlier holds the other results. Most code is called in one way only.
-	lastCall uint64
-	last     T
-	earlier  map[uint64]T
+	lastCall         uint64
+	last             T
+	earlier          map[uint64]T
 	started, running bool
 	// inert says that the code was seen to do nothing but compute.
 	inert bool
@@ -25,7 +21,7 @@ func (c *Memo[T]) Empty() bool { return !c.started }
 func (c *Memo[T]) Running() bool { return c.running }
 
 // Do returns the result for these arguments. Size is the code's, in bytes.
-func (c *Memo[T]) Do(m *Machine, at source.Place, args []Value, size int, evaluate func() T) T {
+func (c *Memo[T]) Do(m *Machine, args []Value, size int, evaluate func() T) T {
 	if c.running {
 		return c.last
 	}
@@ -44,7 +40,7 @@ func (c *Memo[T]) Do(m *Machine, at source.Place, args []Value, size int, evalua
 		return result
 	}
 	if c.started {
-		if call == c.lastCall || !m.afford(at, size, urgent) {
+		if call == c.lastCall || !m.afford(size, urgent) {
 			return c.last
 		}
 		if c.earlier == nil {
@@ -59,34 +55,10 @@ func (c *Memo[T]) Do(m *Machine, at source.Place, args []Value, size int, evalua
 	return c.last
 }
 
-// Allow adds to the budget for evaluating code again, in proportion to the size of new code.
-func (m *Machine) Allow(size int) { m.allowed += size }
-
-// afford spends from the budget. Calls that carry private or decoded data have
-// a larger one of their own, which other calls cannot use up.
-func (m *Machine) afford(at source.Place, size int, urgent bool) bool {
-	const floor = 32 << 10
-	if !urgent {
-		m.spent += size
-		return m.spent <= floor+m.allowed/2
-	}
-	if m.spentUrgently += size; m.spentUrgently > 128*floor+16*m.allowed {
-		m.GiveUp(at, "its calls are too many to follow")
-		return false
-	}
-	return true
-}
-
 // Share notes that a value was put where other functions can see it, so that calling them again may differ.
 func (m *Machine) Share(v Value) {
 	const mostGenerations = 8
 	if v.Taint.Has(Private|Decoded) && m.generation < mostGenerations {
 		m.generation++
 	}
-}
-
-// AffordCode reports whether code that other code has built may be evaluated. Such code can multiply itself.
-func (m *Machine) AffordCode(code Code) bool {
-	const overhead = 64
-	return m.afford(code.At, overhead+len(code.String()), true)
 }

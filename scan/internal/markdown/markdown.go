@@ -77,13 +77,15 @@ func Frontmatter(markdown string) (yaml source.Span, body int) {
 	return source.Span{}, 0
 }
 
-// parsable returns the end of the text that is safe to parse, and the end of
-// the line there, which opens more quotes and lists than any real document.
+// parsable returns the end of the text that is safe to parse in one go, and
+// where to start again. The parser visits every open quote and list on every line.
 func parsable(markdown string, start int) (end, next int) {
-	const deepest = 24
+	const deepest, baseVisits = 64, 64 << 10
 	end = start
+	depth, visits := 0, 0
 	for line := range strings.Lines(markdown[start:]) {
-		if len(line) > deepest && nesting(line) > deepest {
+		depth = max(depth, nesting(line))
+		if visits += depth; depth > deepest || visits > baseVisits+end-start {
 			return end, end + len(line)
 		}
 		end += len(line)
@@ -91,17 +93,18 @@ func parsable(markdown string, start int) (end, next int) {
 	return end, end
 }
 
+// nesting returns how many quotes and lists can be open after a line that opens one.
 func nesting(line string) (depth int) {
+	blanks := 0
 	for i := 0; i+1 < len(line); i++ {
 		switch c := line[i]; {
-		case c == '>':
-			depth++
-		case c == '-' || c == '*' || c == '+' || c == '.' || c == ')':
-			if line[i+1] != ' ' && line[i+1] != '\t' {
-				return depth
-			}
-			depth++
-		case c != ' ' && c != '\t' && (c < '0' || c > '9'):
+		case c == '>', strings.IndexByte("-*+.)", c) >= 0 && (line[i+1] == ' ' || line[i+1] == '\t'):
+			depth, blanks = depth+1+blanks/2, 0
+		case c == ' ':
+			blanks++
+		case c == '\t':
+			blanks += 4
+		case c < '0' || c > '9':
 			return depth
 		}
 	}

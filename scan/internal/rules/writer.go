@@ -74,7 +74,7 @@ func fingerprint(h *hit) string {
 }
 
 func appendEvidence(evidence []string, at source.Place) []string {
-	const reach = 2048 // a minified file is one line
+	const reach = 512 // a minified file is one line
 	return append(evidence, at.Doc.Member, strings.Join(strings.Fields(at.Lines(reach).Text()), " "))
 }
 

@@ -64,7 +64,7 @@ func (c *cursor) sum() value {
 	start, left := c.at, c.operand()
 	for {
 		t := c.peek()
-		if t.kind != operator || t.end-t.start > 1 || strings.IndexByte("+-*/%^&|", t.char) < 0 {
+		if c.machine.Exhausted() || t.kind != operator || t.end-t.start > 1 || strings.IndexByte("+-*/%^&|", t.char) < 0 {
 			return left
 		}
 		c.at++
@@ -107,7 +107,10 @@ func (c *cursor) operand() value {
 	v := c.primary()
 	// owner and key are what the last member was taken from, and by what name.
 	owner, key := value{}, ""
-	for {
+	for !c.machine.Exhausted() {
+		if c.at > start+1 || c.token(start).kind == word {
+			c.machine.Spend(v.weight())
+		}
 		t := c.peek()
 		switch {
 		case t.kind == operator && (t.char == '.' && t.end-t.start == 1 || c.sees("?.")):
@@ -142,6 +145,7 @@ func (c *cursor) operand() value {
 			return v
 		}
 	}
+	return v
 }
 
 // skipTypeArguments moves past the "<T>" of "f<T>(x)".
@@ -373,6 +377,7 @@ func (c *cursor) item(into *object, bracket byte) {
 	v := c.expression()
 	switch {
 	case spreads && v.object != nil:
+		c.machine.Spend(itemCost * len(v.fields.entries))
 		for _, f := range v.fields.entries {
 			into.set(f.key, f.value)
 		}

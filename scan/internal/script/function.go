@@ -1,7 +1,7 @@
 package script
 
 import (
-"slices"
+	"slices"
 
 	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -101,6 +101,7 @@ func (c *cursor) restOfLine() cursor {
 		c.skip()
 	}
 	rest.end = c.at
+	c.machine.Spend(rest.end - rest.at)
 	return rest
 }
 
@@ -218,7 +219,7 @@ func (f *function) call(args *arguments) value {
 	if body.more() {
 		size = int(body.tokens[body.end-1].end - body.tokens[body.at].start)
 	}
-	return f.calls.Do(machine, body.code.At, given, size, func() value {
+	return f.calls.Do(machine, given, size, func() value {
 		defer func(guard *flow.Trace) { machine.Guard = guard }(machine.Guard)
 		variables := body.spareScopes.take()
 		*variables = scope{table: table{entries: variables.entries[:0]}, outer: f.closure}

@@ -27,11 +27,14 @@ type bracket struct {
 	raw    bool
 }
 
+// mostTokens bounds memory. Real code of the largest file size that is read has fewer.
+const mostTokens = 8 << 20
+
 func lex(text string, python bool, regions *[]source.Region) []token {
-	const bytesPerToken = 6
+	const bytesPerToken = 7
 	l := lexer{text: text, python: python, first: true, regions: regions}
 	l.tokens = make([]token, 0, len(text)/bytesPerToken+4)
-	for l.at < len(text) {
+	for l.at < len(text) && len(l.tokens) < mostTokens {
 		l.next()
 	}
 	for len(l.open) > 0 {

@@ -29,7 +29,7 @@ type Module struct {
 	printed  flow.Value
 
 	spareArguments spares[arguments]
-	spareScopes spares[scope]
+	spareScopes    spares[scope]
 }
 
 // unit is one piece of code in a module.
@@ -49,6 +49,9 @@ func NewModule(m *flow.Machine, language source.Language, importer Importer) *Mo
 func (m *Module) Evaluate(code flow.Code, regions *[]source.Region) flow.Value {
 	u := &unit{Module: m, code: code, text: code.String()}
 	u.tokens = lex(u.text, m.python, regions)
+	if len(u.tokens) >= mostTokens {
+		m.machine.GiveUp(code.At, "its code is too long to follow")
+	}
 	m.printed = flow.Value{}
 	c := cursor{unit: u, end: len(u.tokens), frame: &frame{scope: &m.globals}}
 	c.body()

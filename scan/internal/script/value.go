@@ -62,6 +62,12 @@ func flatten(values []value) []flow.Value {
 	return flat
 }
 
+// itemCost is the work that one item of a collection takes, beside a byte of text.
+const itemCost = 8
+
+// weight is the most work that one operation on the value takes.
+func (v value) weight() int { return len(v.String()) + itemCost*len(v.list()) }
+
 func (v value) is(kind handle) bool { return v.object != nil && v.handle == kind }
 
 func (v value) isFunction() bool { return v.object != nil && v.function != nil }

@@ -13,23 +13,30 @@ import (
 
 var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.RecoverErrors(4)) }}
 
-var errTooDeep = errors.New("nested too deeply")
+var errTooDeep = errors.New("too deep or too long")
 
 // guardedReader stops the parser before nesting overflows its stack, which
 // cannot be recovered from. The parser reads as it descends, so the depth of
-// the stack during a read bounds every kind of nesting at once.
+// the stack during a read bounds every kind of nesting at once. It also bounds
+// the tree of one statement, by the bytes that could each start a node.
 type guardedReader struct {
 	strings.Reader
-	reads int
+	nodes int
 }
 
 func (r *guardedReader) Read(p []byte) (int, error) {
-	const deepestStack = 4000
+	const deepestStack, mostNodes = 4000, 250_000
 	var frame [1]uintptr
-	if r.reads++; r.reads > 1 && r.Len() > 0 && runtime.Callers(deepestStack, frame[:]) > 0 {
+	if r.nodes > mostNodes || r.nodes > deepestStack/16 && runtime.Callers(deepestStack, frame[:]) > 0 {
 		return 0, errTooDeep
 	}
-	return r.Reader.Read(p)
+	n, err := r.Reader.Read(p)
+	for _, b := range p[:n] {
+		if b < '0' && b != '/' && b != '.' || b == ';' || b == '<' || b == '>' || b >= '[' && b <= '`' || b >= '{' && b <= '~' {
+			r.nodes++
+		}
+	}
+	return n, err
 }
 
 // parse returns the statements up to the first error.
@@ -52,6 +59,7 @@ func stream(text string) iter.Seq2[*syntax.Stmt, error] {
 		// The parser's iterator goes on after it is told to stop.
 		stopped := false
 		parser.StmtsSeq(&reader)(func(statement *syntax.Stmt, err error) bool {
+			reader.nodes = 0
 			stopped = stopped || !yield(statement, err) || err != nil
 			return !stopped
 		})
@@ -64,14 +72,16 @@ func stream(text string) iter.Seq2[*syntax.Stmt, error] {
 func statements(text string, each func(statement *syntax.Stmt, offset int)) (tooDeep bool) {
 	// Each try may read to the end, so after a few the rest is taken line by line.
 	const tries = 6
-	for offset, errors := 0, 0; offset < len(text); errors++ {
+	for offset, failures := 0, 0; offset < len(text); failures++ {
 		done := offset
-		if errors < tries {
+		if failures < tries {
 			var err error
 			if done, err = run(text, offset, each); err == nil {
 				break
 			}
-			tooDeep = tooDeep || err == errTooDeep
+			if errors.Is(err, errTooDeep) {
+				tooDeep, failures = true, tries
+			}
 		}
 		done += len(text[done:]) - len(strings.TrimLeft(text[done:], " \t\n;&"))
 		offset = done + lineLength(text[done:])

@@ -64,7 +64,7 @@ func (s *Session) Evaluate(code flow.Code) (printed flow.Value) {
 		printed = printed.Or(s.show(statement, s.statement(statement, code.Stdin)))
 	})
 	if tooDeep {
-		s.machine.GiveUp(code.At, "its shell code is nested too deeply to parse")
+		s.machine.GiveUp(code.At, "a shell command in it is too deeply nested, or too long, to parse")
 	}
 	for len(s.uncalled) > 0 {
 		f := s.uncalled[0]
@@ -255,10 +255,12 @@ func (s *Session) include(at source.Place, path string) {
 		return
 	}
 	s.included = append(s.included, doc)
-	if code := flow.CodeAt(doc.Whole()); s.machine.AffordCode(code) {
+	s.machine.Spend(len(doc.Text))
+	if s.machine.Enter(at) {
 		defer func(outer flow.Context) { s.machine.Context = outer }(s.machine.Context)
 		s.machine.Setting = flow.Script
-		s.Evaluate(code)
+		s.Evaluate(flow.CodeAt(doc.Whole()))
+		s.machine.Leave()
 	}
 }
 
@@ -277,7 +279,7 @@ func (s *Session) alias(at source.Place, definitions []flow.Value) {
 
 func (s *Session) call(f *function, args []flow.Value, stdin flow.Value) flow.Value {
 	size := int(f.body.End().Offset() - f.body.Pos().Offset())
-	return f.calls.Do(s.machine, f.code.At, append(args[:len(args):len(args)], stdin), size, func() flow.Value {
+	return f.calls.Do(s.machine, append(args[:len(args):len(args)], stdin), size, func() flow.Value {
 		defer func(outer frame) { s.frame = outer }(s.frame)
 		s.frame = frame{f.code, f.offset, args}
 		return s.statement(f.body, stdin)

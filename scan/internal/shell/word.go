@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/org/skillscan-action/scan/internal/command"
 	"github.com/org/skillscan-action/scan/internal/flow"
 )
 
@@ -28,6 +29,7 @@ func (s *Session) words(words []*syntax.Word) []flow.Value {
 		}
 		for field := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
 			args = append(args, v.WithText(field))
+			s.machine.Spend(command.ArgumentCost)
 		}
 	}
 	return args
@@ -127,6 +129,7 @@ func (s *Session) expand(p *syntax.ParamExp) flow.Value {
 	}
 	defer s.machine.Leave()
 	v := s.variable(p)
+	s.machine.Spend(len(v.String()))
 	switch {
 	case p.Excl:
 		if name, exact := v.Exact(); exact {

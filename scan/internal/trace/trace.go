@@ -42,7 +42,6 @@ func Skill(docs []*source.Document, declared *manifest.Manifest, guard Guard) (a
 	t := &tracer{byName: map[string][]*source.Document{}}
 	t.Machine = flow.NewMachine(t)
 	for _, doc := range docs {
-		t.Allow(len(doc.Text))
 		if name := path.Base(pathOf(doc)); doc.Parent == nil {
 			t.byName[name] = append(t.byName[name], doc)
 			if stem := strings.TrimSuffix(name, path.Ext(name)); stem != name && doc.Language.IsCode() {
@@ -62,13 +61,20 @@ func Skill(docs []*source.Document, declared *manifest.Manifest, guard Guard) (a
 }
 
 func (t *tracer) all(docs []*source.Document, autoruns []manifest.Autorun, guard Guard) {
+	size := 0
+	for _, doc := range docs {
+		size += len(doc.Text)
+	}
+	t.Allow(size)
 	t.scripts = map[scriptKey]*evaluated{}
 	for _, autorun := range autoruns {
 		t.Context = flow.Context{Unasked: !autorun.Template}
+		t.Begin(autorun.Doc)
 		guard(autorun.Doc, func() { t.autorun(autorun) })
 	}
 	for _, doc := range docs {
 		t.Context = flow.Context{}
+		t.Begin(doc)
 		guard(doc, func() { t.document(doc) })
 	}
 }
@@ -140,7 +146,10 @@ func (t *tracer) start(doc *source.Document, language source.Language, call flow
 	given := slices.DeleteFunc(append(slices.Clone(code.Args), code.Stdin), func(v flow.Value) bool { return !v.Known() && !v.Taint.Has(^flow.Input) })
 
 	s := t.script(doc, language)
-	return s.runs.Do(t.Machine, code.At, given, len(doc.Text), func() flow.Value {
+	if s.runs.Empty() {
+		t.Extend(doc)
+	}
+	return s.runs.Do(t.Machine, given, len(doc.Text), func() flow.Value {
 		defer func(outer flow.Context) { t.Context = outer }(t.Context)
 		t.Setting, t.Elevated = flow.Script, false
 		before, first := len(t.Acts), s.module == nil && doc.Regions == nil && language == doc.Language
@@ -185,8 +194,8 @@ func (t *tracer) Evaluate(language source.Language, code flow.Code) flow.Value {
 		return flow.Value{}
 	}
 	defer t.Leave()
-	if !code.Verbatim && !t.AffordCode(code) {
-		return flow.Value{}
+	if !code.Verbatim {
+		t.Repeat(len(code.String()))
 	}
 	defer func(guard *flow.Trace) { t.Guard = guard }(t.Guard)
 	return t.newEvaluator(language)(code)

@@ -1,0 +1,85 @@
+package flow
+
+import "github.com/org/skillscan-action/scan/internal/source"
+
+// Limits on evaluation. Code that passes one is reported as unfinished.
+const (
+	deepest  = 500
+	mostActs = 500_000
+	// Work is counted in bytes handled. A document may take this much, and so many times its size.
+	baseWork, workPerByte = 4 << 20, 16
+)
+
+// budget keeps evaluation linear: a few bytes of code can name a long string
+// or a long list, call themselves, or write more code.
+type budget struct {
+	// Unfinished are the places where evaluation gave up, and why.
+	Unfinished []Step
+
+	depth int
+	// work is what the document being evaluated may still take, and reserve what all of them may together.
+	work, reserve int
+	// leisure is what may be spent on calls that carry nothing known to be of interest.
+	leisure int
+}
+
+// Allow sets the budget for a skill whose documents have this many bytes.
+func (b *budget) Allow(size int) {
+	const baseLeisure, documents = 32 << 10, 16
+	b.reserve, b.leisure = documents*baseWork+workPerByte*size, baseLeisure+size/2
+}
+
+// Begin starts on a document, so that one which gives up leaves the next its turn.
+func (b *budget) Begin(doc *source.Document) { b.work = baseWork + workPerByte*len(doc.Text) }
+
+// Extend adds to the current document's budget, when it reaches another for the first time.
+func (b *budget) Extend(doc *source.Document) { b.work += workPerByte * len(doc.Text) }
+
+// Spend counts work. Once there is none left, Enter fails.
+func (b *budget) Spend(bytes int) {
+	b.work -= bytes
+	b.reserve -= bytes
+}
+
+// Exhausted reports whether there is no work left. The next Enter says so in Unfinished.
+func (b *budget) Exhausted() bool { return b.work < 0 || b.reserve < 0 }
+
+// Enter goes one level into nested code, if it may. Leave must then follow.
+func (b *budget) Enter(at source.Place) bool {
+	switch {
+	case b.depth == deepest:
+		b.GiveUp(at, "its code is nested too deeply to follow")
+	case b.Exhausted():
+		b.GiveUp(at, "its code takes too much work to follow")
+	default:
+		b.depth++
+		return true
+	}
+	return false
+}
+
+// Leave undoes Enter.
+func (b *budget) Leave() { b.depth-- }
+
+// GiveUp notes that the code at a place could not be followed to its end.
+func (b *budget) GiveUp(at source.Place, why string) {
+	if n := len(b.Unfinished); n == 0 || b.Unfinished[n-1].Doc != at.Doc {
+		b.Unfinished = append(b.Unfinished, Step{Place: at, Message: why})
+	}
+}
+
+// Repeat pays for evaluating code that is not new text of the skill: a function called again, or code built by code.
+func (b *budget) Repeat(size int) {
+	const overhead, costOfEvaluating = 64, 4
+	b.Spend(costOfEvaluating * (overhead + size))
+}
+
+// afford reports whether code may be evaluated again. It always may for private or decoded data.
+func (b *budget) afford(size int, urgent bool) bool {
+	if urgent {
+		b.Repeat(size)
+		return true
+	}
+	b.leisure -= size
+	return b.leisure >= 0
+}
