@@ -68,6 +68,8 @@ func syntaxFault(text string, err error) *fault {
 		f.cause = "a value that starts with * needs quotes around it"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		f.cause = "YAML is indented with spaces, not tabs"
+	case strings.ContainsRune(line, '\u00a0'):
+		f.cause += " (the line has a no-break space, which YAML does not take for a space)"
 	case strings.Contains(f.cause, "unknown escape"):
 		f.cause = "a backslash needs single quotes around it, not double ones"
 	}
