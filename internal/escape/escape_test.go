@@ -53,7 +53,7 @@ func TestSpelling(t *testing.T) {
 var pieces = []string{
 	"a", "word", "1", "12.", "1)", " ", " ", "  ", "\t", "\n", "\r", "\x00", "\x1b[31m", "\x7f", "\u0085", "\u009b", "\u2028", "\u202e", "\u00a0", "\u3000",
 	"\xff", "\xe2\x80", "é", "日", "\U000e0041", ":", "::", "::error::", "#", "##", "[", "##[", "vso", "]", "(", ")", "](", "![", "`", "``", "```",
-	"~~~", "*", "**", "_", "~", "|", "\\", "<", ">", "<b>", "</details>", "<!--", "&", "&amp;", "&#64;", "@me", "a@b.example", "https://a.example", "www.a.example",
+	strings.Repeat("`", 90), "~~~", "*", "**", "_", "~", "|", "\\", "<", ">", "<b>", "</details>", "<!--", "&", "&amp;", "&#64;", "@me", "a@b.example", "https://a.example", "www.a.example",
 	"$", "$(id)", "{", "}", "{0}", "'", "\"", ".", ",", "!", "?", "-", "---", "=", "+", "%", "%41", ";", "/", ":tada:", "GH-1",
 }
 
@@ -147,7 +147,7 @@ func codeIsCode(t *testing.T, text string) {
 		escape.Block("text", text, text) + "end":   "<pre>C</pre><p>end</p>",
 		"| " + escape.Cell(text) + " | b |\n|-|-|": "<table><thead><tr><th>C</th><th>b</th></tr></thead></table>",
 	} {
-		if got := outsideCode(t, markdown); got != want {
+		if got := outsideCode(t, markdown); got != want || strings.Contains(markdown, strings.Repeat("`", 81)) {
 			t.Fatalf("%q became %q, which renders as %q", text, markdown, got)
 		}
 	}

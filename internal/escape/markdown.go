@@ -93,7 +93,7 @@ func prose(word string) bool {
 
 // Code returns text as a code span.
 func Code(text string) string {
-	text = Line(text)
+	text = codeLine(text)
 	if strings.TrimSpace(text) == "" {
 		return "` `"
 	}
@@ -111,10 +111,17 @@ func Cell(text string) string { return Code(strings.ReplaceAll(text, "|", `\x7c`
 func Block(language string, lines ...string) string {
 	var body strings.Builder
 	for _, line := range lines {
-		body.WriteString(Line(line) + "\n")
+		body.WriteString(codeLine(line) + "\n")
 	}
 	ticks := fence(body.String(), 3)
 	return ticks + language + "\n" + body.String() + ticks + "\n"
+}
+
+// codeLine breaks up long runs of backticks. A fence must be longer than
+// they are, and GitHub's parser takes none of more than 80 around a code span.
+func codeLine(text string) string {
+	const run = "````````````````"
+	return strings.ReplaceAll(Line(text), run+"`", run+`\x60`)
 }
 
 // fence returns a run of backticks that is longer than any in the text.
