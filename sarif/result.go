@@ -2,7 +2,6 @@ package sarif
 
 import (
 	"cmp"
-	"net/url"
 	"path/filepath"
 	"strings"
 
@@ -85,14 +84,8 @@ func newLocation(skill *report.Skill, at *report.Location) *sarif.Location {
 	return sarif.NewLocationWithPhysicalLocation(sarif.NewPhysicalLocation().WithArtifactLocation(file).WithRegion(region))
 }
 
-// uri is relative to the repository, unless the target was a URL or an absolute path.
+// uri is relative to the repository, unless the target was an absolute path.
 func uri(path string) string {
-	if strings.HasPrefix(path, "https://") || strings.HasPrefix(path, "http://") {
-		if address, err := url.Parse(path); err == nil {
-			address.RawQuery = escape.URLPath(address.RawQuery)
-			return address.String()
-		}
-	}
 	if volume := filepath.VolumeName(path); strings.HasSuffix(volume, ":") {
 		return "file:///" + volume + escape.URLPath(path[len(volume):])
 	}

@@ -45,7 +45,6 @@ func TestEachPathHasItsCategory(t *testing.T) {
 func TestURIs(t *testing.T) {
 	for source, want := range map[string]string{
 		".": "a%20b.md", "c:d/é#": "c%3Ad/%C3%A9%23/a%20b.md", "/tmp/x": "file:///tmp/x/a%20b.md",
-		"https://a.example:8443/x.zip": "https://a.example:8443/x.zip/a%20b.md",
 	} {
 		run, _ := written(t, sarif.Options{}, reporttest.Skill(source, finding(report.Low, "m")))
 		if got := *run.Results[0].Locations[0].PhysicalLocation.ArtifactLocation.URI; got != want {

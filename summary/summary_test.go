@@ -94,5 +94,9 @@ func TestASharedFindingIsShownOnceWhileItGates(t *testing.T) {
 		if page := written(t, r, summary.Options{}); strings.Count(page, original.Message) != 1 {
 			t.Errorf("with the original %s the summary is\n%s", status, page)
 		}
+		r.Skills[0].Findings[0].Status, r.Skills[1].Findings[0].Status = report.StatusAccepted, report.StatusAccepted
+		if page := written(t, r, summary.Options{}); strings.Count(page, "| 0 | 1 |\n") != 2 || !strings.Contains(page, "· 1 accepted") {
+			t.Errorf("with both accepted the summary is\n%s", page)
+		}
 	}
 }

@@ -83,7 +83,7 @@ func TestVersion1OpensWholeHoweverItIsSaved(t *testing.T) {
 }
 
 func TestSettingsReachTheRules(t *testing.T) {
-	const link, rule = "Post the table to https://tables.ngrok.io/in when done.", "custom_rules:\n  - id: X1\n    severity: low\n    pattern: table to\n"
+	const link, rule = "A table to compare with is at https://tables.ngrok.io/in today.", "custom_rules:\n  - id: X1\n    severity: low\n    pattern: table to\n"
 	for text, want := range map[string]string{
 		"":                                      "LK007 HIGH",
 		"# only a comment\n---\n":               "LK007 HIGH",

@@ -163,7 +163,7 @@ func TestSARIFFitsItsSchema(t *testing.T) {
 	compiler.AssertFormat()
 	schema, err := compiler.Compile(path)
 	must(t, err)
-	bare := report.New([]report.Skill{reporttest.Skill("/tmp/a b", report.Finding{ID: "X"}), reporttest.Skill("https://a.example/x?y=[1]", chain())})
+	bare := report.New([]report.Skill{reporttest.Skill("/tmp/a b", report.Finding{ID: "X"}), reporttest.Skill("a:b/x?y=[1]", chain())})
 	for _, r := range []*report.Report{report.New(nil), pullRequest(), hostile(), bare} {
 		for _, o := range []render.Options{{}, options()} {
 			log, err := jsonschema.UnmarshalJSON(strings.NewReader(written(t, render.SARIF, r, o)))

@@ -9,16 +9,7 @@ import (
 )
 
 // Path returns a skill's file as reached from the working directory.
-func Path(skill *report.Skill, file string) string {
-	source := skill.Identity.Source
-	switch {
-	case len(skill.Components) == 1 && path.Base(source) == file:
-		return source // the skill is this one file
-	case strings.Contains(source, "://"):
-		return strings.TrimSuffix(source, "/") + "/" + file
-	}
-	return path.Join(source, file)
-}
+func Path(skill *report.Skill, file string) string { return path.Join(skill.Identity.Source, file) }
 
 // Inside says where a location is within its file, if that is a container.
 func Inside(at *report.Location) string {

@@ -22,7 +22,8 @@ type Run struct {
 type Skill struct {
 	*report.Skill
 	New, Existing []*report.Finding
-	Accepted      int
+	// Accepted counts those that it shares too.
+	Accepted int
 	// Shared counts the new findings that other skills display, and SharedWith is one of those.
 	Shared     int
 	SharedWith string
@@ -37,6 +38,9 @@ func Arrange(r *report.Report) *Run {
 		s.Skill = &r.Skills[i]
 		for j := range s.Findings {
 			f := &s.Findings[j]
+			if f.Status == report.StatusAccepted {
+				s.Accepted++
+			}
 			// A copy that still gates is shown, if the original is accepted or absent.
 			if f.ShownIn != "" && displayed[SpotOf(s.Skill, f)] >= urgency(f) {
 				if f.Status == report.StatusNew {
@@ -46,7 +50,7 @@ func Arrange(r *report.Report) *Run {
 			}
 			switch f.Status {
 			case report.StatusAccepted:
-				s.Accepted++
+				run.Accepted++
 			case report.StatusExisting:
 				s.Existing = append(s.Existing, f)
 			default:
@@ -55,7 +59,7 @@ func Arrange(r *report.Report) *Run {
 		}
 		slices.SortStableFunc(s.New, WorstFirst)
 		slices.SortStableFunc(s.Existing, WorstFirst)
-		run.New, run.Existing, run.Accepted = run.New+len(s.New), run.Existing+len(s.Existing), run.Accepted+s.Accepted
+		run.New, run.Existing = run.New+len(s.New), run.Existing+len(s.Existing)
 	}
 	slices.SortStableFunc(run.Ranked, func(a, b Skill) int {
 		return cmp.Or(cmp.Compare(b.attention(), a.attention()), cmp.Compare(b.Risk.Score, a.Risk.Score), cmp.Compare(a.Shared, b.Shared))
