@@ -98,7 +98,8 @@ func (s *Snapshot) add(n *node) {
 }
 
 // graft takes from the working tree each submodule that head has at the same
-// commit. The others stay absent, so that nothing about them counts as known.
+// commit. Any other becomes a file that names its commit, as in git's own
+// diffs, so that nothing about it counts as known, not even that it is absent.
 func (s *Snapshot) graft(submodules map[string]string, head string) error {
 	if len(submodules) == 0 {
 		return nil
@@ -111,12 +112,19 @@ func (s *Snapshot) graft(submodules map[string]string, head string) error {
 		if submodules[entry.Path] != entry.ID {
 			continue
 		}
+		delete(submodules, entry.Path)
 		walk(s.working, entry.Path, func(name string, d fs.DirEntry) {
 			if info, err := d.Info(); err == nil {
 				s.add(&node{path: name, mode: info.Mode(), size: info.Size()})
 				s.matches[name] = true
 			}
 		})
+	}
+	for name, id := range submodules {
+		content := []byte("Subproject commit " + id + "\n")
+		n := &node{path: name, mode: 0o644, size: int64(len(content)), blob: BlobID(content, len(s.id))}
+		s.fetched[n.blob] = content
+		s.add(n)
 	}
 	return nil
 }

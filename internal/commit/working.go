@@ -24,7 +24,7 @@ func (s *Snapshot) Diff(name string) []string {
 	walk(s.working, name, func(file string, d fs.DirEntry) {
 		if !d.IsDir() {
 			seen[file] = true
-			if !s.Same(file) {
+			if !s.same(file, d.Info) {
 				differing = append(differing, file)
 			}
 		}
@@ -41,6 +41,10 @@ func (s *Snapshot) Diff(name string) []string {
 // Same reports whether the working tree has a file just as the commit does.
 // It also notes the working file's content, in case the commit has it elsewhere.
 func (s *Snapshot) Same(name string) bool {
+	return s.same(name, func() (fs.FileInfo, error) { return fs.Lstat(s.working, name) })
+}
+
+func (s *Snapshot) same(name string, lstat func() (fs.FileInfo, error)) bool {
 	s.mu.Lock()
 	same, known := s.matches[name]
 	s.mu.Unlock()
@@ -49,7 +53,7 @@ func (s *Snapshot) Same(name string) bool {
 	}
 	n := s.nodes[name]
 	var ids []string
-	info, err := fs.Lstat(s.working, name)
+	info, err := lstat()
 	if err == nil {
 		ids = s.storedAs(name, info, n)
 		same = n != nil && slices.Contains(ids, n.blob) && sameMode(n.mode, info.Mode())

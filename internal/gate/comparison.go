@@ -14,6 +14,7 @@ import (
 
 	"github.com/org/skillscan-action/internal/commit"
 	"github.com/org/skillscan-action/internal/compare"
+	"github.com/org/skillscan-action/internal/policy"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -25,7 +26,8 @@ type comparison struct {
 	// snapshot is nil if unreadable says why.
 	snapshot   *commit.Snapshot
 	unreadable error
-	// files is what the base's skills were read from.
+	// dirs are the folders of the base's skills, and files is what they were read from.
+	dirs  []string
 	files fs.FS
 }
 
@@ -90,28 +92,33 @@ func (c *comparison) altered(ctx context.Context, j *judge, head *survey) func(*
 
 // compare returns the skills that were removed. After an error, skills are untouched.
 func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills []report.Skill) (removed []string, err error) {
-	var baseDirs []string
 	if exists(c.snapshot, c.Path) {
-		if baseDirs, err = scan.Discover(c.snapshot, c.Path); err != nil {
+		if c.dirs, err = scan.Discover(c.snapshot, c.Path); err != nil {
 			return nil, cmp.Or(c.snapshot.Err(), err)
 		}
 	}
-	inBase := setOf(baseDirs)
+	inBase := setOf(c.dirs)
+	vanished := slices.DeleteFunc(slices.Clone(c.dirs), func(dir string) bool { return head.found[dir] })
+	newNeighbours := map[string]bool{}
+	for dir := range head.found {
+		if !inBase[dir] {
+			newNeighbours[path.Dir(dir)] = true
+		}
+	}
 	var doubtful []string
 	var added []*report.Skill
-	for i, certain := range c.certainlyUnchanged(skills) {
+	for i, same := range c.sameFiles(skills) {
 		if dir := skills[i].Identity.Dir; !inBase[dir] {
 			added = append(added, &skills[i])
-		} else if !certain {
+		} else if !same || len(skills[i].Findings) > 0 && newNeighbours[path.Dir(dir)] {
 			doubtful = append(doubtful, dir)
 		}
 	}
-	vanished := slices.DeleteFunc(baseDirs, func(dir string) bool { return head.found[dir] })
 
 	if err := c.snapshot.Prefetch(doubtful); err != nil {
 		return nil, err
 	}
-	before, err := c.scan(ctx, c.snapshot, doubtful, j.policy, nil)
+	before, err := c.scanBase(ctx, doubtful, j.policy)
 	moved, movesErr := c.moves(ctx, vanished, added)
 	if err := cmp.Or(c.snapshot.Err(), err, movesErr); err != nil {
 		return nil, err
@@ -133,10 +140,22 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 	return slices.DeleteFunc(vanished, func(dir string) bool { return movedAway[dir] || !includes(j.policy, dir) }), nil
 }
 
+// scanBase scans some of the base's skills. The scan is told of the rest too,
+// because a skill's name is judged beside its neighbours'.
+func (c *comparison) scanBase(ctx context.Context, dirs []string, p *policy.Policy) (version, error) {
+	chosen := setOf(dirs)
+	return c.scan(ctx, c.snapshot, c.dirs, p, scan.Options{Profile: func(dir string) (*scan.Profile, error) {
+		if !chosen[dir] {
+			return nil, nil
+		}
+		return p.Profile(dir)
+	}})
+}
+
 func (c *comparison) describe(skill, earlier *report.Skill, inBase bool) *report.SkillChange {
 	switch {
 	case earlier == nil && inBase:
-		return &report.SkillChange{Kind: report.Unchanged}
+		return compare.Skills(skill, skill)
 	case earlier == nil:
 		return compare.Added(skill)
 	}
@@ -149,10 +168,10 @@ func (c *comparison) describe(skill, earlier *report.Skill, inBase bool) *report
 	return change
 }
 
-// certainlyUnchanged spares most skills a second scan: those that have no
-// finding, reach nothing outside their folder, and have it as the base does.
-func (c *comparison) certainlyUnchanged(skills []report.Skill) []bool {
-	certain := make([]bool, len(skills))
+// sameFiles spares most skills a second scan: those that were read in full,
+// reach nothing outside their folder, and have that folder as the base does.
+func (c *comparison) sameFiles(skills []report.Skill) []bool {
+	same := make([]bool, len(skills))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range skills {
@@ -162,13 +181,13 @@ func (c *comparison) certainlyUnchanged(skills []report.Skill) []bool {
 				return strings.HasPrefix(file.Path, "../") || !c.snapshot.IsRegular(path.Join(skill.Identity.Dir, file.Path))
 			}
 			// Diff comes first: it also teaches the snapshot what moved files hold.
-			certain[i] = len(c.snapshot.Diff(skill.Identity.Dir)) == 0 && len(skill.Findings) == 0 &&
+			same[i] = len(c.snapshot.Diff(skill.Identity.Dir)) == 0 && !skill.Metadata.Incomplete &&
 				!slices.ContainsFunc(skill.Components, reachesOut)
 			return nil
 		})
 	}
 	_ = group.Wait() // nothing in it fails
-	return certain
+	return same
 }
 
 // moves returns the vanished skills that the base's policy scanned and that an
@@ -186,7 +205,7 @@ func (c *comparison) moves(ctx context.Context, vanished []string, added []*repo
 	if basePolicy == nil { // a broken policy scanned nothing
 		return nil, nil
 	}
-	before, err := c.scan(ctx, c.snapshot, candidates, basePolicy, nil)
+	before, err := c.scanBase(ctx, candidates, basePolicy)
 	byDigest := map[string][]report.Skill{}
 	for _, skill := range before.skills {
 		byDigest[skill.Identity.Digest] = append(byDigest[skill.Identity.Digest], skill)

@@ -127,7 +127,7 @@ func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
 	}
 	s := &survey{found: setOf(dirs)}
 	s.gone = func(dir string) bool { return !s.found[dir] && under(r.Path, dir) && includes(j.policy, dir) }
-	if s.version, err = r.scan(ctx, r.working, dirs, j.policy, j.Progress); err != nil {
+	if s.version, err = r.scan(ctx, r.working, dirs, j.policy, scan.Options{Profile: j.policy.Profile, Progress: j.Progress}); err != nil {
 		return nil, err
 	}
 	j.notices = append(j.notices, j.settle(ctx, s.skills)...)
@@ -146,8 +146,8 @@ func includes(p *policy.Policy, dir string) bool {
 }
 
 // scan holds some skills of a version of the repository to a policy.
-func (r *Repository) scan(ctx context.Context, fsys fs.FS, dirs []string, p *policy.Policy, progress func(done, total int)) (version, error) {
-	v, err := r.own.scanAround(ctx, fsys, dirs, scan.Options{Profile: p.Profile, Progress: progress})
+func (r *Repository) scan(ctx context.Context, fsys fs.FS, dirs []string, p *policy.Policy, options scan.Options) (version, error) {
+	v, err := r.own.scanAround(ctx, fsys, dirs, options)
 	for i := range v.skills {
 		Enforce(p, v.skills[i].Identity.Dir, r.settings.FailOn, &v.skills[i])
 	}

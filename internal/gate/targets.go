@@ -54,12 +54,12 @@ func Vet(ctx context.Context, targets Targets, settings Settings) (*Result, erro
 	}
 	var skills []report.Skill
 	var dirs []string
-	roots := map[string]func() fs.FS{}
+	roots := map[report.Identity]func() fs.FS{}
 	for _, result := range results {
 		for _, skill := range result.skills {
 			dir := path.Join(result.place, skill.Identity.Dir)
 			Enforce(j.policy, dir, j.FailOn, &skill)
-			skills, dirs, roots[skill.Identity.Source] = append(skills, skill), append(dirs, dir), result.root
+			skills, dirs, roots[skill.Identity] = append(skills, skill), append(dirs, dir), result.root
 		}
 	}
 	j.notices = j.settle(ctx, skills)
@@ -71,7 +71,7 @@ func Vet(ctx context.Context, targets Targets, settings Settings) (*Result, erro
 	} else if len(skills) == 0 {
 		j.warn("No skills were scanned: every skill is excluded.")
 	}
-	return j.conclude(ctx, skills, nil, review.Input{Root: func(s *report.Skill) fs.FS { return roots[s.Identity.Source]() }}), nil
+	return j.conclude(ctx, skills, nil, review.Input{Root: func(s *report.Skill) fs.FS { return roots[s.Identity]() }}), nil
 }
 
 func (j *judge) scanAll(ctx context.Context, targets Targets) ([]scanned, error) {

@@ -48,7 +48,7 @@ func (r *Repo) Git(args ...string) string {
 }
 
 func (r *Repo) git(args ...string) ([]byte, error) {
-	cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
+	cmd := exec.Command("git", append([]string{"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
 	cmd.Dir = r.Dir
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
 	return cmd.CombinedOutput()

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/org/skillscan-action/internal/githubtest"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// excuses are a change that adds a bad skill, and each way to let it through.
+func excuses(j *job) map[string]files {
+	bad := skill("bad", attack)
+	return map[string]files{
+		"exclude":  {"bad/SKILL.md": bad, ".skillscan.yml": "exclude: [bad]\n"},
+		"fail_on":  {"bad/SKILL.md": bad, ".skillscan.yml": "fail_on: never\n"},
+		"baseline": {"bad/SKILL.md": bad, ".skillscan-baseline.json": baselineFor(j.t, "bad", bad)},
+	}
+}
+
+func TestOnlyABranchCanExcuseItself(t *testing.T) {
+	j := newJob(t, files{"a/SKILL.md": skill("a")})
+	for name, change := range excuses(j) {
+		for from, exit := range map[string]int{sameRepo: 0, fork: 1, "null": 1} {
+			j.Write(files{"skillscan.json": githubtest.Gone, "skillscan.sarif": githubtest.Gone})
+			j.pullRequest(from, change)
+			changes := j.run(exit).report.Changes
+			if len(changes.Controls) != 1 || changes.Controls[0].Proposed != (from != sameRepo) {
+				t.Errorf("%s from %s: controls %+v", name, from, changes.Controls)
+			}
+		}
+	}
+}
+
+func TestDependabotCountsAsAFork(t *testing.T) {
+	j := newJob(t, files{"a/SKILL.md": skill("a")})
+	pull := j.Propose(excuses(j)["exclude"])
+	j.on("pull_request", pull.Merge, "refs/pull/7/merge",
+		`, "pull_request": `+strings.Replace(pullJSON(pull, sameRepo), "{", `{"user": {"login": "dependabot[bot]"},`, 1))
+	equal(t, "fork", j.run(1).report.Changes.Fork, true)
+}
+
+func TestForkIsHeldToTheBasesPolicyAndBaseline(t *testing.T) {
+	known := skill("known", attack)
+	j := newJob(t, files{"ci/policy.yml": "fail_on: caution\n", ".skillscan-baseline.json": baselineFor(t, "known", known)})
+	j.pullRequest(fork, files{
+		"known/SKILL.md": known, "risky/SKILL.md": skill("risky", risky),
+		"ci/policy.yml": "fail_on: [\n", ".skillscan-baseline.json": githubtest.Gone, ".github/workflows/skills.yml": "on: push\n",
+	})
+	r := j.run(1, "config=ci/policy.yml")
+	r.wantSkill("known", report.Added, accepted)
+	equal(t, "gate of the risky skill", r.skill("risky").Gate, report.Fail)
+	equal(t, "controls", fmt.Sprint(r.report.Changes.Controls),
+		"[{ci/policy.yml policy changed true} {.skillscan-baseline.json baseline removed true} {.github/workflows/skills.yml workflow added false}]")
+	contains(t, r.log, "would break later runs", "::error file=risky/SKILL.md")
+	contains(t, r.summary, "policy.yml", "skills.yml")
+}
+
+func TestForkCannotRedirectThePolicyThroughALink(t *testing.T) {
+	j := newJob(t, files{".skillscan.yml": githubtest.Link("ci/policy.yml"), "ci/policy.yml": "fail_on: block\n"})
+	j.pullRequest(fork, files{"bad/SKILL.md": skill("bad", attack), "ci/policy.yml": "fail_on: never\n"})
+	equal(t, "controls", fmt.Sprint(j.run(1).report.Changes.Controls), "[{.skillscan.yml policy changed true}]")
+}
+
+func TestForkWhosePolicyCannotBeReadIsAnError(t *testing.T) {
+	j := newJob(t, files{".skillscan.yml": "fail_on: caution\n"})
+	j.pullRequest(fork, files{".skillscan.yml": "fail_on: never\n"})
+	for _, part := range []string{"/git/trees", "/git/blobs"} {
+		j.refuse(part, http.StatusNotFound, "Not Found")
+		contains(t, j.run(2).log, "base commit", "404")
+		equal(t, "report", contentOf(j.Dir, "skillscan.json"), "")
+	}
+}
+
+func TestPrivilegedEventsNeedThePullRequestInTheWorkspace(t *testing.T) {
+	for _, event := range []string{"pull_request_target", "workflow_run", "issue_comment"} {
+		t.Run(event, func(t *testing.T) {
+			j := newJob(t, files{"a/SKILL.md": skill("a", attack)})
+			pull := j.Propose(excuses(j)["fail_on"])
+			if err := json.Unmarshal([]byte("["+pullJSON(pull, fork)+"]"), &j.github.Pulls); err != nil {
+				t.Fatal(err)
+			}
+			j.on(event, pull.Base, "refs/heads/main", map[string]string{
+				"pull_request_target": `, "pull_request": ` + pullJSON(pull, fork),
+				"workflow_run":        `, "workflow_run": {"event": "pull_request", "head_sha": "` + pull.Head + `", "head_repository": ` + fork + `}`,
+				"issue_comment":       `, "issue": {"number": 7, "pull_request": {}}`,
+			}[event])
+
+			for i, ref := range []struct{ commit, name string }{{pull.Merge, "refs/pull/7/merge"}, {pull.Head, "refs/pull/7/head"}} {
+				j.Git("checkout", "--quiet", "--detach", ref.commit)
+				r := j.run(1)
+				r.wantSkill("a", report.Unchanged, existing)
+				r.wantSkill("bad", report.Added, isNew)
+				equal(t, "upload", j.github.Uploads[i].Commit+" "+j.github.Uploads[i].Ref, ref.commit+" "+ref.name)
+			}
+			j.Git("checkout", "--quiet", "main")
+			contains(t, j.run(2).log, "the workspace must hold the pull request")
+			equal(t, "uploads", len(j.github.Uploads), 2)
+		})
+	}
+}
+
+func TestForksRunWithoutAPullRequestIsNotUploaded(t *testing.T) {
+	j := newJob(t, files{"a/SKILL.md": skill("a")})
+	pull := j.Propose(excuses(j)["fail_on"])
+	j.on("workflow_run", pull.Base, "refs/heads/main",
+		`, "workflow_run": {"event": "pull_request", "head_branch": "main", "head_sha": "`+pull.Head+`", "head_repository": `+fork+`}`)
+	equal(t, "base", j.run(1).report.Changes.Base, pull.Base)
+	equal(t, "uploads", len(j.github.Uploads), 0)
+}
+
+func TestForksOwnMergeCannotNameTheBase(t *testing.T) {
+	j := newJob(t, files{"a/SKILL.md": skill("a")})
+	pull := j.Propose(files{"README": "Hello.\n"})
+	planted := j.Commit(excuses(j)["fail_on"])
+	j.Git("checkout", "--quiet", "--detach", j.Git("commit-tree", "-p", planted, "-p", pull.Head, "-m", "merge", planted+"^{tree}"))
+	j.on("pull_request_target", pull.Base, "refs/heads/main", `, "pull_request": `+pullJSON(pull, fork))
+	equal(t, "base", j.run(1).report.Changes.Base, pull.Base)
+}
