@@ -149,7 +149,7 @@ func Under(dir, name string) bool {
 // Relative returns the way from a folder to a path.
 func Relative(dir, name string) string {
 	up := ""
-	for ; !Under(dir, name); dir = path.Dir(dir) {
+	for ; dir != path.Dir(dir) && !Under(dir, name); dir = path.Dir(dir) {
 		up += "../"
 	}
 	if dir != "." {
