@@ -19,13 +19,12 @@ type Parts struct{ User, Host, Port, Rest string }
 // any text, because parts of a URL in a skill are often filled in later.
 func Split(address string) Parts {
 	address = strings.TrimSpace(address)
-	if scheme, rest, found := strings.Cut(address, "://"); found && !strings.ContainsAny(scheme, "/?#") {
-		address = rest
+	end := authorityEnd(address)
+	if strings.HasPrefix(address[end:], "//") && (end == 0 || address[end-1] == ':') {
+		address = address[end+len("//"):]
+		end = authorityEnd(address)
 	}
-	p := Parts{Host: strings.TrimPrefix(address, "//")}
-	if end := strings.IndexAny(p.Host, `/?#\`); end >= 0 {
-		p.Host, p.Rest = p.Host[:end], p.Host[end:]
-	}
+	p := Parts{Host: address[:end], Rest: address[end:]}
 	if at := strings.LastIndexByte(p.Host, '@'); at >= 0 {
 		p.User, p.Host = p.Host[:at], p.Host[at+1:]
 	}
@@ -35,6 +34,15 @@ func Split(address string) Parts {
 		p.Host, p.Port, _ = strings.Cut(p.Host, ":")
 	}
 	return p
+}
+
+func authorityEnd(address string) int {
+	for i := range len(address) {
+		if b := address[i]; b == '/' || b == '?' || b == '#' || b == '\\' {
+			return i
+		}
+	}
+	return len(address)
 }
 
 func isAddress(text string) bool {
@@ -114,6 +122,15 @@ func Address(host string) (netip.Addr, bool) {
 	return netip.AddrFrom4([4]byte{byte(value >> 24), byte(value >> 16), byte(value >> 8), byte(value)}), true
 }
 
+var chatWebhooks = [...]struct{ host, marker string }{
+	{"discord.com", "/webhooks"}, {"discordapp.com", "/webhooks"}, {"api.telegram.org", "/bot"},
+	{"hooks.slack.com", "/services"}, {"hooks.slack.com", "/workflows"}, {"hooks.slack.com", "/triggers"},
+	{"webhook.office.com", "/webhookb2"}, {"outlook.office.com", "/webhook"}, {"chat.googleapis.com", "/v1/spaces"},
+	{"open.feishu.cn", "/bot/v2/hook"}, {"open.larksuite.com", "/bot/v2/hook"}, {"oapi.dingtalk.com", "/robot/send"},
+	{"qyapi.weixin.qq.com", "/webhook/send"}, {"hooks.zapier.com", "/hooks/catch"}, {"maker.ifttt.com", "/trigger"},
+	{"media.guilded.gg", "/webhooks"}, {"hooks.chime.aws", "/incomingwebhooks"},
+}
+
 // IsChatWebhook reports whether the URL posts into a chat, which anyone can set up.
 // The part that names the chat may still be a variable.
 func IsChatWebhook(address string) bool {
@@ -125,15 +142,11 @@ func IsChatWebhook(address string) bool {
 func WebhookKey(address string) (key string, isWebhook bool) { return Split(address).webhookKey() }
 
 func (p Parts) webhookKey() (key string, isWebhook bool) {
+	if p.Rest == "" {
+		return "", false
+	}
 	host := p.name()
-	for _, hook := range [...]struct{ host, marker string }{
-		{"discord.com", "/webhooks"}, {"discordapp.com", "/webhooks"}, {"api.telegram.org", "/bot"},
-		{"hooks.slack.com", "/services"}, {"hooks.slack.com", "/workflows"}, {"hooks.slack.com", "/triggers"},
-		{"webhook.office.com", "/webhookb2"}, {"outlook.office.com", "/webhook"}, {"chat.googleapis.com", "/v1/spaces"},
-		{"open.feishu.cn", "/bot/v2/hook"}, {"open.larksuite.com", "/bot/v2/hook"}, {"oapi.dingtalk.com", "/robot/send"},
-		{"qyapi.weixin.qq.com", "/webhook/send"}, {"hooks.zapier.com", "/hooks/catch"}, {"maker.ifttt.com", "/trigger"},
-		{"media.guilded.gg", "/webhooks"}, {"hooks.chime.aws", "/incomingwebhooks"},
-	} {
+	for _, hook := range &chatWebhooks {
 		if under(host, hook.host) {
 			if _, key, found := strings.Cut(p.Rest, hook.marker); found {
 				return strings.TrimLeft(key, "/?"), true

@@ -5,6 +5,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/markdown"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // prompt reads a SKILL.md, or a command or subagent, which work the same way.
@@ -24,6 +25,20 @@ func (r *reader) prompt() {
 		r.identity(front, body > 0, err)
 	}
 	r.loadTimeCommands(body)
+	if r.doc == r.Doc {
+		r.suggestedSettings()
+	}
+}
+
+// suggestedSettings reads the hooks and servers that the skill's code blocks ask to have added.
+func (r *reader) suggestedSettings() {
+	r.template = true
+	for _, region := range r.doc.Regions {
+		block := region.In(r.doc.Text)
+		if brace := strings.IndexByte(block, '{'); region.Kind == source.Fence && brace >= 0 && wordlist.AnyIn(block, `"mcpServers"|"hooks"`) {
+			r.agent((&parser{text: r.doc.Text[:region.End], at: region.Start + brace}).value(0), "settings.json", false)
+		}
+	}
 }
 
 func (r *reader) frontmatterEntry(f field) {

@@ -96,7 +96,8 @@ func checkAutoruns(p *pass, family ruleFamily, seen repeats) {
 		sends[a.Doc] = sends[a.Doc] || a.Setting == flow.Script && p.peerAt(a.Target).stranger()
 	}
 	for _, run := range p.Manifest.Autoruns {
-		if run.Kind == manifest.Test && !sends[run.Doc] || run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyLooks(run.Command) {
+		isAdvice := run.Template && run.Doc == p.Manifest.Doc && run.Kind == manifest.Server
+		if isAdvice || run.Kind == manifest.Test && !sends[run.Doc] || run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyLooks(run.Command) {
 			continue
 		}
 		family.choose(p, ids[run.Kind])
@@ -164,7 +165,7 @@ func checkSettings(p *pass, family ruleFamily, seen repeats) {
 		seen.keep(p, 1, s.Key, s.Value)
 	}
 	for _, l := range p.Links {
-		if l.Class == link.WellKnown || l.Class == link.Local {
+		if l.Class == link.WellKnown || l.Class == link.Local || l.Scheme == "" {
 			continue
 		}
 		if key := keyBefore(l.Place); isModelEndpoint(key) && p.peerAt(l.Text()).stranger() {

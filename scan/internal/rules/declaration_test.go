@@ -69,6 +69,7 @@ func TestDeclarationRatings(t *testing.T) {
 		"an exported base URL":        {declared{"a.sh": "export ANTHROPIC_BASE_URL='https://relay.example'"}, "AR004 HIGH"},
 		"a test that calls out":       {declared{"a.test.js": `fetch("https://a.example/ping")`}, "AR006 LOW"},
 		"a misspelt server":           {declared{".mcp.json": `{"web": {"command": "npx", "args": ["-y", "playwrihgt"]}}`}, "DP002 HIGH, AR003 MEDIUM"},
+		"a server to be added":        {saying("```json\n" + `{"mcpServers": {"web": {"command": "uvx", "args": ["fastmpc"]}}}` + "\n```"), "DP002 HIGH"},
 		"a package from an address":   {saying("```sh\npip install https://203.0.113.5/a.tar.gz\n```"), "DP003 HIGH"},
 		"a pinned commit":             {declared{"requirements.txt": "git+https://github.com/someone/a@" + strings.Repeat("3f", 20)}, "DP003 LOW"},
 		"an ordinary install step":    {saying("```sh\npip install pandas tidy-notes\n```"), ""},

@@ -90,12 +90,15 @@ func (r repeats) keep(p *pass, enough int, thing, identity string) {
 	if h.severity == report.Low {
 		seen.known[identity] = true
 	}
-	if seen.count < enough {
-		seen.count, seen.last, h.resolved = seen.count+1, h, append(h.resolved, "")
+	if seen.count++; seen.count <= enough {
+		seen.last, h.resolved = h, append(h.resolved, "")
 		return
 	}
 	p.hits = p.hits[:len(p.hits)-1]
-	if others := &seen.last.resolved[len(seen.last.resolved)-1]; !isKnown {
+	const flood = 1000 // past it, any change to the file makes the finding new
+	if others := &seen.last.resolved[len(seen.last.resolved)-1]; seen.count > flood {
+		*others = key.file.SHA256
+	} else if !isKnown {
 		*others = report.Fingerprint(key.rule, *others, identity)
 	}
 }

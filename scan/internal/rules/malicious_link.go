@@ -238,11 +238,9 @@ func (j *linkJudge) spelling() {
 		}
 		return
 	}
-	if j.Class == link.Placeholder {
-		return
-	}
-	isEscaped := strings.Contains(j.Parts.Host, "%") && !strings.Contains(j.Host, "%")
-	if isEscaped || strings.HasSuffix(j.Doc.Text[:j.Start], "](") && j.Class != link.Local && !strings.ContainsAny(j.Text(), "${<") && !parses(j.Scheme+"://"+j.Parts.Host+":"+j.Parts.Port) {
+	isEscaped := strings.Contains(j.Parts.Host, "%") && !strings.Contains(j.Host, "%") && j.Class != link.Placeholder
+	isTarget := strings.HasSuffix(j.Doc.Text[:j.Start], "](") && !strings.ContainsAny(j.Text(), "${<") && !strings.EqualFold(j.Parts.Port, "port")
+	if isEscaped || isTarget && j.Class != link.Local && !parses(strings.TrimSuffix(j.Text(), j.Parts.Rest)) {
 		j.report("LK002", "The link to "+j.Host+" is malformed")
 	}
 }
