@@ -87,7 +87,8 @@ func TestTriage(t *testing.T) {
 		tr := newTrial(t, solo, opinion{}.Answer, "a/SKILL.md", tidy, "b/SKILL.md", tidy, "c/SKILL.md", tidy, "d/SKILL.md", tidy)
 		skills := tr.report.Skills
 		addFinding(&skills[1], report.Medium, report.StatusNew, "SKILL.md")
-		skills[2].Capabilities = []report.Capability{{Kind: report.Env, Value: "TOKEN", Sensitive: true}}
+		skills[0].Capabilities = []report.Capability{{Kind: report.Env, Value: "TOKEN", Sensitive: true}}
+		skills[2].Capabilities = []report.Capability{{Kind: report.Path, Value: "~/.ssh", Sensitive: true}}
 		addFinding(&skills[3], report.High, report.StatusAccepted, "SKILL.md")
 		tr.settings.All = false
 		c.prepare(tr)

@@ -57,9 +57,11 @@ func Concern(skill *report.Skill) string {
 	return ""
 }
 
+// sensitivity leaves out secret variables: any skill that calls an API reads
+// one, and the rules already follow where it goes.
 func sensitivity(skill *report.Skill) (count int) {
 	for _, c := range skill.Capabilities {
-		if c.Sensitive {
+		if c.Sensitive && c.Kind != report.Env {
 			count++
 		}
 	}
