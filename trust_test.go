@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -63,6 +65,16 @@ func TestForkCannotRedirectThePolicyThroughALink(t *testing.T) {
 	j := newJob(t, files{".skillscan.yml": githubtest.Link("ci/policy.yml"), "ci/policy.yml": "fail_on: block\n"})
 	j.pullRequest(fork, files{"bad/SKILL.md": skill("bad", attack), "ci/policy.yml": "fail_on: never\n"})
 	equal(t, "controls", fmt.Sprint(j.run(1).report.Changes.Controls), "[{.skillscan.yml policy changed true}]")
+}
+
+func TestPolicyNamedThroughALinkToTheWorkspaceIsStillTheRepositorys(t *testing.T) {
+	j := newJob(t, files{"policy.yml": "fail_on: block\n"})
+	j.pullRequest(fork, files{"bad/SKILL.md": skill("bad", attack), "policy.yml": "fail_on: never\n"})
+	alias := filepath.Join(t.TempDir(), "workspace")
+	if err := os.Symlink(j.Dir, alias); err != nil {
+		t.Fatal(err)
+	}
+	j.run(1, "config="+filepath.Join(alias, "policy.yml"))
 }
 
 func TestForkWhosePolicyCannotBeReadIsAnError(t *testing.T) {

@@ -1,17 +1,30 @@
 package gate
 
 import (
+	"os"
+	"path"
 	"path/filepath"
 	"strings"
 )
 
-// Within returns a path relative to a folder, with slashes, if it lies at or under it.
+// Within returns a path relative to a folder, with slashes, if it lies at or
+// under it. The folder may be reached through links; those inside it are not followed.
 func Within(folder, name string) (string, bool) {
-	relative, err := filepath.Rel(absolute(folder), absolute(name))
-	if err != nil || !filepath.IsLocal(relative) {
+	name = absolute(name)
+	top, err := os.Stat(folder)
+	if err != nil {
 		return "", false
 	}
-	return filepath.ToSlash(relative), true
+	// The outermost match wins, or a link back to the top would shorten the path.
+	relative, found := "", false
+	for dir, rest := name, "."; ; dir, rest = filepath.Dir(dir), path.Join(filepath.Base(dir), rest) {
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, top) {
+			relative, found = rest, true
+		}
+		if dir == filepath.Dir(dir) {
+			return relative, found
+		}
+	}
 }
 
 func absolute(name string) string {

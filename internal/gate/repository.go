@@ -50,10 +50,6 @@ type Base struct {
 // Open prepares to judge the skills at or under a folder of the repository at
 // root. Nothing outside root is read, and results are relative to it.
 func Open(root, folder string, settings Settings) (*Repository, error) {
-	inside, ok := Within(root, folder)
-	if !ok {
-		return nil, fmt.Errorf("path %s is outside the repository, %s", folder, absolute(root))
-	}
 	c, err := settings.controlsIn(root)
 	if err != nil {
 		return nil, err
@@ -62,8 +58,11 @@ func Open(root, folder string, settings Settings) (*Repository, error) {
 	if err != nil {
 		return nil, fmt.Errorf("path %s: %w", root, cause(err))
 	}
+	inside, ok := Within(root, folder)
 	info, err := fs.Stat(working, inside)
-	if err == nil && !info.IsDir() {
+	if !ok {
+		err = fmt.Errorf("it is outside the repository, %s", absolute(root))
+	} else if err == nil && !info.IsDir() {
 		err = errors.New("not a folder")
 	}
 	if err != nil {
