@@ -84,6 +84,7 @@ func (s sample) scan(b *testing.B) []byte {
 	if err != nil {
 		b.Fatal(err)
 	}
+	skills[0].Identity.Source = "request"
 	reply, _ := json.Marshal(skills[0])
 	return append(reply, '\n')
 }
