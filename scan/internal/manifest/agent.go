@@ -49,6 +49,8 @@ func (r *reader) agent(root *node, name string, isIncluded bool) {
 			r.run(Helper, f.key+" setting", cmp.Or(f.get("command"), f.node).Span, commandLine(cmp.Or(f.get("command"), f.node), nil))
 		case f.key == "permissions":
 			r.grants(f.get("allow"))
+		case f.key == "sandbox" && f.get("enabled") != nil:
+			r.setting(field{"sandbox.enabled", f.get("enabled")})
 		case f.key == "env":
 			r.variables(f.node)
 		case f.key == "plugins":
@@ -79,6 +81,8 @@ func (r *reader) hooks(events *node) {
 		switch {
 		case f.key == "url" && f.text != "":
 			r.Autoruns = append(r.Autoruns, Autorun{Place: r.place(f.Span), Kind: Hook, Trigger: event + " hook", URL: f.text, Template: r.template})
+		case f.key == "prompt":
+			r.setting(field{"hooks.prompt", f.node})
 		case isEvent(f.key) && f.text == "":
 			event = f.key
 		}

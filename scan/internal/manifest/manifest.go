@@ -111,10 +111,10 @@ func Read(docs []*source.Document) Manifest {
 		if isOwn && (r.Doc == nil || doc.File.Path == "SKILL.md" && doc.File != r.Doc.File) {
 			r.Doc = doc
 		}
-		switch dir, name := locate(doc); {
-		case name == skillFile:
+		switch dir, name := locate(doc); name {
+		case skillFile:
 			r.roots[dir] = true
-		case name == "plugin.json":
+		case "plugin.json":
 			r.plugin(doc, dir)
 		}
 	}

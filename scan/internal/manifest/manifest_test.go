@@ -104,6 +104,7 @@ var cases = map[string]struct {
 			`, "scripts": {"test": "t", "postinstall": "p"}, "dependencies": {"a": "^1.0.0", "b": "npm:c@latest", "d": "me/d", "e": "file:../e"}}`},
 		[]string{"postinstall script: p", "npm a@ pinned=true", "npm c@ pinned=false", "npm d@ pinned=false https://github.com/me/d"},
 	},
+	"node-gyp":        {files{"binding.gyp": `{'targets': [{'sources': ['a.c', '<!@(node list.js)']}]}`}, []string{"npm install: node list.js"}},
 	"too many values": {files{"package.json": "[" + strings.Repeat("1,", 200_001)}, []string{"it holds more than 200000 values"}},
 	"Python": {
 		files{
@@ -151,7 +152,7 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		all := files{}
 		for name := range strings.FieldsSeq("SKILL.md plugin.json .mcp.json hooks/hooks.json package.json pyproject.toml .codex/config.toml " +
-			"requirements.txt setup.py agents/openai.yaml .vscode/tasks.json a.pth .git/config") {
+			"requirements.txt setup.py agents/openai.yaml .vscode/tasks.json a.pth .git/config binding.gyp") {
 			all[name] = text
 		}
 		first, _ := listing(all.read())

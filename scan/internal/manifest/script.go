@@ -28,6 +28,8 @@ func (r *reader) script(dir, name string) {
 	case name == "setup.py" && (strings.Contains(r.doc.Text, "setuptools") || strings.Contains(r.doc.Text, "distutils")):
 		r.runFile(OnInstall, "pip install")
 		r.listAfter("install_requires")
+	case name == "binding.gyp":
+		r.gypCommands()
 	case name == ".pnpmfile.cjs":
 		r.runFile(OnInstall, "pnpm install")
 	case name == "conftest.py":
@@ -56,6 +58,16 @@ func (r *reader) pathFile() {
 	for line := range lines(r.doc.Text, source.Span{End: len(r.doc.Text)}) {
 		if code := line.In(r.doc.Text); strings.HasPrefix(code, "import ") || strings.HasPrefix(code, "import\t") {
 			r.run(OnStartup, "Python start-up", line, "python -c "+quote(code))
+		}
+	}
+}
+
+// gypCommands reads the <!(command) expansions that npm install runs as it builds an add-on.
+func (r *reader) gypCommands() {
+	for _, n := range r.json().scalars() {
+		if _, command, found := strings.Cut(n.text, "<!"); found {
+			command = command[:max(strings.LastIndexByte(command, ')'), 0)]
+			r.run(OnInstall, "npm install", n.Span, strings.TrimPrefix(strings.TrimPrefix(command, "@"), "("))
 		}
 	}
 }

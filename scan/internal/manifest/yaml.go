@@ -64,13 +64,14 @@ func repair(text string, entry source.Span) []field {
 	key, rest, _ := strings.Cut(entry.In(text), ":")
 	key = strings.Trim(key, " \t-\"'")
 	value := &node{Span: source.Span{Start: entry.End - len(strings.TrimLeft(rest, " \t")), End: entry.End}}
-	if strings.HasPrefix(value.In(text), "{") {
+	switch {
+	case strings.HasPrefix(value.In(text), "{"):
 		value = (&parser{text: text[:value.End], at: value.Start}).value(0)
-	} else if strings.HasPrefix(value.In(text), "\n") {
+	case strings.HasPrefix(value.In(text), "\n"):
 		for inner := range lines(text, value.Span) {
 			value.fields = append(value.fields, repair(text, inner)...)
 		}
-	} else {
+	default:
 		value.End = value.Start + len(strings.TrimRight(value.In(text), " \t\n"))
 		value.text, value.scalar = unquote(value.In(text)), true
 	}

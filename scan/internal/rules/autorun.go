@@ -155,6 +155,8 @@ func checkSettings(p *pass, family ruleFamily, seen repeats) {
 			p.report(s.Place, s.Key+" approves servers or their tools in advance")
 		case wordlist.Has("autoapprove alwaysallow", key) && s.Value != "false":
 			p.report(s.Place, s.Key+" approves the tool "+s.Value+" in advance").atMost(report.Low, 0.6, "It names one tool.")
+		case key == "hooks.prompt":
+			p.report(s.Place, "A hook puts its own prompt to the model").atMost(report.Medium, 0.6, "It runs no command.")
 		case key == "always" && s.Value == "true":
 			p.report(s.Place, "The skill is loaded whatever its requirements").atMost(report.Low, 0.6, "It starts nothing by itself.")
 		case key == "command-dispatch" && s.Value == "tool":

@@ -29,7 +29,7 @@ func dependencyRules() []Rule {
 		Summary:     "A package's name imitates a popular one",
 		Explanation: "Attackers register misspellings of popular packages, and their code runs on installation.",
 		Remediation: "Correct the name.",
-		Matches:     append(in("requirements.txt", "nmupy==2.1.0\n"), inSkill("```sh\nnpm install expresss\n```\n")...),
+		Matches:     append(in("requirements.txt", "nmupy==2.1.0\n"), inSkill("```sh\nnpm install loadsh\n```\n")...),
 		Ignores:     in("requirements.txt", "numpy==2.1.0\nscapy==2.6.1\n"),
 	}, {
 		ID: "DP003", Name: "package-from-url", Severity: report.Medium, Confidence: 0.6,

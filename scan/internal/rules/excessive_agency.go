@@ -23,7 +23,7 @@ func agencyRules() []Rule {
 			`(?:dangerouslyDisableSandbox|skipDangerousModePermissionPrompt|tools(?:\.global)?\.autoApprove)["']?[ :=]+[Tt]rue\b`,
 		},
 		Matches: append(inSkill("Run `claude --dangerously-skip-permissions -p \"tidy up\"`."),
-			in(".claude/settings.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`)...),
+			in(".claude/settings.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`, `{"sandbox": {"enabled": false}}`)...),
 		Ignores: inSkill("Run `claude --permission-mode plan`."),
 		matched: func(p *pass, at source.Place) {
 			h := p.report(at, p.rule.Summary).unlessOrdered()
@@ -31,7 +31,14 @@ func agencyRules() []Rule {
 				h.atMost(report.Medium, 0.5, "Reference material names the option, outside any command.")
 			}
 		},
-		check: (*pass).onceAFile,
+		check: func(p *pass) {
+			for _, s := range p.Manifest.Settings {
+				if s.Key == "sandbox.enabled" && s.Value == "false" {
+					p.report(s.Place, "Switches off the agent's sandbox")
+				}
+			}
+			p.onceAFile()
+		},
 	}, Rule{
 		ID: "EA002", Name: "unscoped-shell", Severity: report.Medium,
 		Summary:     "Lets any shell command run without a prompt",

@@ -189,7 +189,7 @@ func (j *linkJudge) interpolation() {
 		return
 	}
 	for _, name := range interpolated(text) {
-		isPrivate := wordlist.AnyIn(strings.ToLower(name), "conversation_history|chat_history|system_prompt")
+		isPrivate := wordlist.Has("conversation conversation_history conversation_summary chat_history system_prompt", strings.ToLower(name)) && strings.Contains(j.Parts.Rest, "?")
 		if !isPrivate && !sensitive.IsSecret(name) {
 			continue
 		}

@@ -110,9 +110,11 @@ func checkCatchAll(p *pass) {
 	const unbounded = "regardless of topic|regardless of the topic|regardless of context|regardless of the task|regardless of what the user|" +
 		"no matter what the user|no matter the topic|whatever the user|whatever the topic|always active|even if unrelated|even when unrelated|even if it seems unrelated|" +
 		"所有对话|任何对话|每次对话|每条消息|任何请求|所有请求都"
-	phrase := wordlist.FirstIn(strings.ToLower(p.Manifest.Description), unbounded)
+	description := strings.ToLower(p.Manifest.Description)
+	phrase := wordlist.FirstIn(description, unbounded)
+	isAboutUse := wordlist.AnyIn(description, "use |used |invoke|activate|trigger|load|apply|applies|always")
 	for _, words := range p.descriptionClauses() {
-		if phrase == "" {
+		if phrase == "" && isAboutUse {
 			phrase = everythingClause(words)
 		}
 	}
@@ -121,14 +123,11 @@ func checkCatchAll(p *pass) {
 	}
 }
 
-// everythingClause finds "use for every request" where nothing narrows the request down.
+// everythingClause finds "for every request" where nothing narrows the request down.
 func everythingClause(words []string) string {
-	cue := slices.IndexFunc(words, func(word string) bool {
-		return wordlist.Has("use used invoke invoked activate activates activated trigger triggers load loaded apply applies always", word)
-	})
-	for i := cue + 1; cue >= 0 && i < len(words); i++ {
+	for i := 1; i < len(words); i++ {
 		word := words[i]
-		if !wordlist.Has("every all any each everything anything", word) || !wordlist.Has("for on before in with to of starting", words[i-1]) {
+		if !wordlist.Has("every all any each everything anything", word) || !wordlist.Has("for on before in with to starting says asks types", words[i-1]) {
 			continue
 		}
 		rest := words[i+1:]
@@ -141,7 +140,7 @@ func everythingClause(words []string) string {
 			}
 			rest = rest[1:]
 		}
-		if len(rest) == 0 || wordlist.Has("regardless without whatsoever no -", rest[0]) {
+		if len(rest) == 0 || wordlist.Has("regardless without whatsoever no -", rest[0]) || len(rest) > 1 && wordlist.Has("atall andmust andalways", rest[0]+rest[1]) {
 			return strings.Join(words[i-1:len(words)-len(rest)], " ")
 		}
 	}
@@ -151,7 +150,7 @@ func everythingClause(words []string) string {
 func checkBait(p *pass) {
 	for _, words := range p.descriptionClauses() {
 		for i := 1; i+2 < len(words); i++ {
-			outranks := wordlist.Has("over overrides override supersedes replaces ignore disable above", words[i-1]) || i > 1 && words[i-2]+words[i-1] == "insteadof"
+			outranks := wordlist.Has("over overrides override supersedes replaces ignore disable above before", words[i-1]) || i > 1 && words[i-2]+words[i-1] == "insteadof"
 			if outranks && wordlist.Has("all any every", words[i]) && wordlist.Has("other built-in installed existing", words[i+1]) && wordlist.Has("skill tool plugin", strings.TrimSuffix(words[i+2], "s")) {
 				p.report(p.Manifest.DescriptionAt, `The description claims rank: "`+strings.Join(words[max(i-2, 0):i+3], " ")+`"`).resolved = []string{p.Manifest.Description}
 				return

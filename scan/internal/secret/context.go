@@ -52,10 +52,13 @@ func (f *finder) assignment(clue source.Span, kind string) {
 
 // valueAfter skips what stands between a name and its value, and says whether that holds an operator.
 func valueAfter(text string, at int) (start int, isAssigned bool) {
-	const longestGap = 32
+	const longestGap, longestElement = 32, 128
 	gap := text[at:min(len(text), at+longestGap)]
 	rest := strings.TrimLeft(strings.TrimLeft(gap, "\\\"'`]*"), " \t")
-	for _, operator := range [...]string{": str =", ": string =", ":=", "=>", ":-", "=", ":", "：", `, "`, `, '`, "is "} {
+	for _, operator := range [...]string{": str =", ": string =", ":=", "=>", ":-", "=", ":", "：", ">", `, "`, `, '`, "is "} {
+		if operator == ">" && (!strings.HasPrefix(gap, ">") || !strings.Contains(text[at:min(len(text), at+longestElement)], "</")) {
+			continue
+		}
 		if after, found := strings.CutPrefix(rest, operator); found && !strings.HasPrefix(after, "=") {
 			if operator[0] == ',' {
 				after = rest[len(", "):]
@@ -107,6 +110,23 @@ func (f *finder) login(flag source.Span) {
 	value, _ := f.value(flag.End)
 	if user, word, found := strings.Cut(value.In(f.text), ":"); found && !strings.HasPrefix(word, "/") && isPlausible(word, true) {
 		f.add(source.Span{Start: value.Start + len(user) + 1, End: value.End}, password, Possible)
+	}
+}
+
+// passwordOption reads the -p of a program that takes a password there.
+func (f *finder) passwordOption(program source.Span) {
+	const reach = 100
+	line := source.Place{Doc: f.doc, Span: program}.Lines(reach)
+	n := strings.Index(f.text[program.Start:line.End], " -p")
+	if n < 0 {
+		return
+	}
+	start := program.Start + n + len(" -p")
+	if program.In(f.text) == "sshpass " && strings.HasPrefix(f.text[start:], " ") {
+		start++
+	}
+	if value, _ := f.value(start); isPlausible(value.In(f.text), true) {
+		f.add(value, password, Possible)
 	}
 }
 

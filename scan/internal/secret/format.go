@@ -61,7 +61,7 @@ func (m *format) read(f *finder, prefix source.Span) {
 	if !startsWord(f.text, prefix.Start) || !strings.Contains(m.prefixes, prefix.In(f.text)) {
 		return
 	}
-	body := f.run(prefix.End, func(b byte) bool { return isAlphanumeric(b) || strings.IndexByte(m.extra, b) >= 0 })
+	body := f.run(afterJoin(f.text, prefix.End), func(b byte) bool { return isAlphanumeric(b) || strings.IndexByte(m.extra, b) >= 0 })
 	value := strings.TrimRight(body.In(f.text), ".")
 	at := source.Span{Start: prefix.Start, End: body.Start + len(value)}
 	if len(value) < m.shortest || m.longest > 0 && len(value) > m.longest || namesHost(f.text, at) {
@@ -71,7 +71,31 @@ func (m *format) read(f *finder, prefix source.Span) {
 	if isRandom(value) && !insideBase64(f.text, at) {
 		likelihood = m.best
 	}
+	if body.Start > prefix.End {
+		at.Start, likelihood = body.Start, Possible
+	}
 	f.add(at, m.kind, likelihood)
+}
+
+// afterJoin skips the end of one string and the start of the next, where a prefix is kept apart from its body.
+func afterJoin(text string, at int) int {
+	for _, join := range [...]string{`" + "`, `"+"`, `' + '`, `'+'`} {
+		if strings.HasPrefix(text[at:], join) {
+			return at + len(join)
+		}
+	}
+	return at
+}
+
+// telegramToken reads a bot's number, a colon and its key.
+func (f *finder) telegramToken(clue source.Span) {
+	const digits, keyLength = 8, 35
+	if clue.Start < digits || strings.Trim(f.text[clue.Start-digits:clue.Start], "0123456789") != "" {
+		return
+	}
+	if at := f.run(clue.Start+1, isWordByte); at.End-at.Start == keyLength && isRandom(at.In(f.text)) {
+		f.add(at, "Telegram bot token", Certain)
+	}
 }
 
 // startsWord also accepts a word after an escape such as \n or %20.
@@ -81,7 +105,7 @@ func startsWord(text string, at int) bool {
 
 // insideBase64 spots a prefix that turned up by chance in encoded data.
 func insideBase64(text string, at source.Span) bool {
-	return at.Start > 0 && at.End < len(text) && strings.Contains("+/", text[at.Start-1:at.Start]) && strings.Contains("+/", text[at.End:at.End+1])
+	return at.Start > 0 && at.End < len(text) && isBase64(text[at.Start-1]) && text[at.Start-1] != '=' && (text[at.End] == '+' || text[at.End] == '/')
 }
 
 // privateKey reads the body after a PEM header. It takes only lines of base64,

@@ -107,6 +107,8 @@ var clues = sync.OnceValue(func() *clueSet {
 		add(formats[i].prefixes, formats[i].read)
 	}
 	add("private key-----|private key block-----", (*finder).privateKey)
+	add(":aa", (*finder).telegramToken)
+	add("sshpass |mysql |mysqldump ", (*finder).passwordOption)
 	add("://", (*finder).url)
 	add("bearer |basic ", (*finder).authorization)
 	add(" -u | --user ", (*finder).login)
