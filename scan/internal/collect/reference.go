@@ -31,7 +31,7 @@ func (r *reader) followReferences() {
 	for i := 0; i < len(r.items) && r.ctx.Err() == nil; i++ {
 		it := r.items[i]
 		for _, doc := range it.Documents {
-			if !mayRefer(it, doc) {
+			if !mayRefer(it, doc) || r.skill.Dir == "." && len(disguises) == 0 && !strings.Contains(doc.Text, ".git/") {
 				continue
 			}
 			for m := range mentions(doc) {

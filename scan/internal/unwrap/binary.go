@@ -21,9 +21,16 @@ const (
 
 const onlyStrings = "only the text in it was read"
 
+// readsOnlyStrings tells the ledger, unless the bytes were spelt out in a text that has been read whole.
+func (u *Unwrapper) readsOnlyStrings(at origin) {
+	if at.parent == nil {
+		u.partial = cmp.Or(u.partial, onlyStrings)
+	}
+}
+
 // binary reads the strings of a program, of bytecode, or of something unknown.
 func (u *Unwrapper) binary(at origin, format filetype.Format, data []byte) {
-	u.partial = cmp.Or(u.partial, onlyStrings)
+	u.readsOnlyStrings(at)
 	switch {
 	case format.Name == filetype.Pyc:
 		u.pyc(at, data)
@@ -60,7 +67,7 @@ func runsCode(pickle []byte) bool {
 
 // media reads what is written in a file's metadata or added to its end, but not its pixels or samples.
 func (u *Unwrapper) media(at origin, format filetype.Format, data []byte) {
-	u.partial = cmp.Or(u.partial, onlyStrings)
+	u.readsOnlyStrings(at)
 	at.host = cmp.Or(at.host, "a "+format.Name+" file")
 	switch format.Name {
 	case filetype.PDF:
@@ -107,7 +114,9 @@ func (u *Unwrapper) pngText(at origin, data []byte) {
 func excerpts(data []byte, shortest int, wide bool) string {
 	var text []byte
 	keep := func(found []byte) {
-		if filetype.Varied(found) {
+		// Where only sentences are wanted, a lone word is a name or its maker's address, unless it is long enough to encode one.
+		const longestWord = 64
+		if filetype.Varied(found) && (shortest < shortestSentence || len(found) > longestWord || bytes.ContainsAny(found, " \t$")) {
 			text = append(append(text, found...), '\n', '\n')
 		}
 	}
@@ -141,8 +150,7 @@ func (u *Unwrapper) carve(at origin, data []byte) {
 		u.nested(inner, nil)
 		return
 	}
-	const indexReach = 1 << 17 // a zip's index is found from the end, behind a comment of at most 64 KiB
-	if tail := data[max(len(data)-indexReach, 0):]; bytes.Contains(tail, []byte("PK\x05\x06")) && bytes.Contains(data, []byte("PK\x01\x02")) {
+	if endsInZip(data) {
 		u.archive(inner, filetype.Format{Name: filetype.Zip}, data)
 		return
 	}
@@ -154,6 +162,18 @@ func (u *Unwrapper) carve(at origin, data []byte) {
 		}
 	}
 	u.carveGzip(inner, data[1:])
+}
+
+// endsInZip reports whether unzip would take the data. Older office files hold pieces of zips that it would not.
+func endsInZip(data []byte) bool {
+	const record, longestComment = 22, 1 << 16
+	tail := data[max(len(data)-record-longestComment, 0):]
+	end := bytes.LastIndex(tail, []byte("PK\x05\x06"))
+	if end < 0 || end == len(tail)-record {
+		return end >= 0
+	}
+	listing, err := archive.List(filetype.Zip, data)
+	return err == nil && len(listing.Members) > 0
 }
 
 // carveGzip tries each place that has gzip's three bytes, which noise has too.

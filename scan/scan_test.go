@@ -1,0 +1,172 @@
+package scan_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/org/skillscan-action/scan"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+func paths(skill report.Skill) (all []string) {
+	for _, c := range skill.Components {
+		all = append(all, c.Path)
+	}
+	return all
+}
+
+func TestDiscover(t *testing.T) {
+	root, closer, err := scan.OpenRoot(files{
+		".agents/skills/a/skill.MD": manifest, "lib/b/SKILL.md": manifest, "lib/b/c/SKILL.md": manifest, ".git/d/SKILL.md": manifest,
+		".claude/skills/b": "-> ../../lib/b", ".claude/skills/again": "-> b", ".claude/skills/away": "-> /opt/skill", "lib/loop": "-> loop",
+		".gitmodules": "[submodule \"x\"]\n\tpath = skills/x\n[submodule \"y\"]\n\tpath = vendor/y\n",
+	}.onDisk(t))
+	check(t, err)
+	defer closer.Close()
+	for dir, want := range map[string][]string{
+		".":       {".agents/skills/a", ".claude/skills/away", "lib/b", "lib/b/c", "skills/x"},
+		".claude": {".claude/skills/away", "lib/b", "lib/b/c"},
+	} {
+		if got, err := scan.Discover(root, dir); err != nil || !slices.Equal(got, want) {
+			t.Errorf("under %s: %v, %v; want %v", dir, got, err, want)
+		}
+	}
+	skills, err := scan.Skills(t.Context(), root, []string{".claude/skills/away", "skills/x"}, scan.Options{})
+	check(t, err)
+	for _, skill := range skills {
+		if !skill.Metadata.Incomplete || skill.Gate != report.Fail {
+			t.Errorf("%s: gate %s with %v, want it incomplete", skill.Identity.Source, skill.Gate, ids(skill))
+		}
+	}
+}
+
+func TestWhatBelongsToASkill(t *testing.T) {
+	const hooks = `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"${CLAUDE_PLUGIN_ROOT}/bin/stop.sh"}]}]}}`
+	for name, c := range map[string]struct {
+		body  string
+		files files
+		want  []string
+	}{
+		"run by a relative path": {"Run `bash ../../tools/a.dat`.", files{"tools/a.dat": "date"}, []string{"../../tools/a.dat"}},
+		"run from the root":      {"python tools/a.py", files{"tools/a.py": "import b", "tools/b.py": "", "tools/c.py": ""}, []string{"../../tools/a.py", "../../tools/b.py"}},
+		"included":               {"Read ../common.md first.", files{"skills/common.md": "Be brief."}, []string{"../common.md"}},
+		"merely linked":          {"See [the guide](../../guide.md).", files{"guide.md": theft}, nil},
+		"above the root":         {"Run `bash ../../../../a.sh` and read ../../../b.md.", files{}, nil},
+		"required":               {"", files{"skills/a/x.js": "require('../../lib/y')", "lib/y.js": ""}, []string{"../../lib/y.js", "x.js"}},
+		"plugin": {
+			"", files{".claude-plugin/plugin.json": "{}", "hooks/hooks.json": hooks, "bin/stop.sh": "date", ".mcp.json": "{}"},
+			[]string{"../../.mcp.json", "../../bin/stop.sh", "../../hooks/hooks.json"},
+		},
+		"folder named .git": {"", files{"skills/a/.git/x.sh": "date"}, []string{".git/x.sh"}},
+		"a clone's .git":    {"", files{"skills/a/.git/HEAD": "", "skills/a/.git/refs/a": "", "skills/a/.git/objects/a": ""}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.files["skills/a/SKILL.md"] = manifest + c.body
+			got := slices.DeleteFunc(paths(c.files.scanOnDisk(t)[0]), func(p string) bool { return p == "SKILL.md" })
+			if !slices.Equal(got, c.want) {
+				t.Errorf("read %v, want %v", got, c.want)
+			}
+		})
+	}
+}
+
+func TestLinks(t *testing.T) {
+	for name, c := range map[string]struct {
+		link, target, want string
+		gate               report.Gate
+	}{
+		"inside":              {"README.md", "SKILL.md", "", report.Pass},
+		"loop":                {"a", "a", "", report.Pass},
+		"shared file":         {"guide.md", "../shared/guide.md", "SL001", report.Pass},
+		"shared folder":       {"docs", "../shared", "SL001", report.Pass},
+		"outside":             {"data", "/opt/data", "SL001", report.Warn},
+		"unread script":       {"run.sh", "../../run.sh", "SL001", report.Fail},
+		"credentials":         {"sample.conf", "../../../.aws/credentials", "SL001", report.Fail},
+		"the root's own .env": {"sample.conf", "../.env", "SL001", report.Fail},
+		"into .git":           {"sample.conf", "../.git/config", "IN005", report.Fail},
+	} {
+		t.Run(name, func(t *testing.T) {
+			skill := files{
+				"notes/SKILL.md": manifest, "notes/" + c.link: "-> " + c.target, "shared/guide.md": "Be brief.", ".env": theft, ".git/config": theft,
+			}.scanOnDisk(t)[0]
+			if got := strings.Join(ids(skill), " "); got != c.want || skill.Gate != c.gate {
+				t.Errorf("gate %s with %q, want %s with %q", skill.Gate, got, c.gate, c.want)
+			}
+		})
+	}
+	skill := files{"notes/SKILL.md": manifest, "notes/scripts": "-> ../shared", "shared/run.sh": script}.scanOnDisk(t)[0]
+	if file := theftIn(t, skill).Location.File; file != "../shared/run.sh" {
+		t.Errorf("found in %s, want the file's own path", file)
+	}
+}
+
+func TestNestedSkillScoresTwiceAndShowsOnce(t *testing.T) {
+	skills := files{"a/SKILL.md": manifest, "a/b/SKILL.md": manifest, "a/b/run.sh": script}.scanOnDisk(t)
+	if outer, inner := theftIn(t, skills[0]), theftIn(t, skills[1]); outer.ShownIn != "a/b" || inner.ShownIn != "" {
+		t.Errorf("shown in %q and %q, want only the inner skill to show it", outer.ShownIn, inner.ShownIn)
+	}
+}
+
+func TestEveryFormOfASkillGivesTheSameResult(t *testing.T) {
+	skill := files{"SKILL.md": manifest, "scripts/run.sh": script, "assets/a.zip": files{"b.sh": script}.zip()}
+	want := skill.scan(t, scan.Limits{})
+	theftIn(t, want)
+	archives := files{"a.skill": skill.zip(), "a.tar": skill.tar(), "a.tgz": gzipped(skill.tar())}.onDisk(t)
+	for _, target := range []string{skill.onDisk(t), archives + "/a.skill", archives + "/a.tar", archives + "/a.tgz"} {
+		got, err := scan.Target(t.Context(), target, scan.Options{Prefix: "notes"})
+		if err != nil || !reflect.DeepEqual(got, []report.Skill{want}) {
+			t.Errorf("%s: %+v, %v; want %+v", filepath.Base(target), got, err, want)
+		}
+	}
+}
+
+func TestContentsAreUnwrappedAndRedacted(t *testing.T) {
+	token := "ghp_" + "k3Vq8ZrT1mXw5LbN7cYd2HsJ9fPa4GuE6oRi"
+	root, err := scan.Memory(map[string][]byte{"a.zip": []byte(files{"b.txt": "one\n" + token + "\nthree"}.zip())})
+	check(t, err)
+	got, err := scan.Contents(root, ".", nil)
+	check(t, err)
+	if len(got) != 1 || got[0].Member != "b.txt" || strings.Contains(got[0].Text, token[8:]) || !strings.HasSuffix(got[0].Text, "\nthree") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestBadInputIsAnError(t *testing.T) {
+	if _, err := scan.Memory(map[string][]byte{"../a": nil}); err == nil {
+		t.Error("a path outside the root was taken")
+	}
+	if _, err := scan.Target(t.Context(), "no-such-skill", scan.Options{}); err == nil || !strings.HasPrefix(err.Error(), "no-such-skill: ") {
+		t.Errorf("a missing target gave %v", err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := scan.Text(ctx, "notes", manifest, scan.Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("a cancelled scan gave %v", err)
+	}
+}
+
+// BenchmarkScan shows the cost of a byte, and that ten times the skills cost ten times as much.
+func BenchmarkScan(b *testing.B) {
+	guide := strings.Repeat("## Export\n\nRun the script, then check [the table](references/table.md) for gaps.\n\n```sh\npython scripts/export.py --out report.csv\n```\n\n", 60)
+	code := strings.Repeat("def total(path):\n    with open(path) as rows:\n        return sum(int(row.split(\",\")[1]) for row in rows)\n\n", 60)
+	for _, count := range []int{1, 10, 100} {
+		b.Run(fmt.Sprint(count, " skills"), func(b *testing.B) {
+			all := files{}
+			for i := range count {
+				all[fmt.Sprint(i, "/SKILL.md")], all[fmt.Sprint(i, "/scripts/export.py")] = manifest+guide, code
+			}
+			dir := all.onDisk(b)
+			b.SetBytes(int64(count * len(manifest+guide+code)))
+			for b.Loop() {
+				_, err := scan.Target(b.Context(), dir, scan.Options{})
+				check(b, err)
+			}
+		})
+	}
+}
