@@ -99,7 +99,7 @@ func (e *Engine) find(idOrName string) *Rule {
 
 // Run judges one skill.
 func (e *Engine) Run(skill *source.Skill) Result {
-	p := &pass{Skill: facts.Gather(skill), config: &e.config}
+	p := &pass{Skill: facts.Gather(skill), config: &e.config, counts: map[*Rule]int{}}
 	for _, doc := range p.Docs {
 		for _, set := range e.patterns {
 			p.Guard("pattern", doc, func() { set.run(p, doc) })

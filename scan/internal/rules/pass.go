@@ -14,8 +14,10 @@ type pass struct {
 	*facts.Skill
 	config *Config
 	// rule is the one being run.
-	rule *Rule
-	hits []*hit
+	rule    *Rule
+	hits    []*hit
+	counts  map[*Rule]int
+	flooded bool
 	// programs are those that the skill starts, and words those of its prose, once a rule has asked.
 	programs, words map[string]bool
 }
@@ -47,7 +49,14 @@ type step struct {
 // report records a hit of the running rule, rated as the plain case.
 func (p *pass) report(at source.Place, message string) *hit {
 	h := &hit{rule: p.rule, at: at, message: message, severity: p.rule.Severity, confidence: p.rule.Describe().Confidence}
-	p.hits = append(p.hits, h)
+	// A flood is cut short, but leaves every other rule room to speak.
+	const mostHits, alwaysHeard = 100_000, 100
+	if p.counts[p.rule]++; len(p.hits) < mostHits || p.counts[p.rule] <= alwaysHeard {
+		p.hits = append(p.hits, h)
+	} else if !p.flooded {
+		p.flooded = true
+		p.Failures = append(p.Failures, facts.Failure{Cause: fmt.Sprintf("it has more than %d findings", mostHits)})
+	}
 	return h
 }
 
