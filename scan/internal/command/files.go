@@ -2,7 +2,6 @@ package command
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/decode"
@@ -273,7 +272,7 @@ func (c *call) path() flow.Value {
 	_, operands := c.options("")
 	switch {
 	case c.program == "mktemp":
-		return flow.Text("/tmp/tmp." + strconv.Itoa(c.at.Start))
+		return flow.Temporary(c.at)
 	case c.program == "dirname" || len(operands) == 0:
 		return flow.Value{}
 	}

@@ -91,7 +91,16 @@ func (c *call) field(v flow.Value) flow.Taint {
 	text := v.String()
 	if i := strings.IndexAny(text, "@<"); i == 0 || i > 0 && !strings.ContainsAny(text[:i], " {\"") && (text[i-1] == '=' || !strings.Contains(text[:i], "=")) {
 		path, _, _ := strings.Cut(text[i+1:], ";")
-		return v.Taint.Lasting().With(c.input(v.WithText(path)).Taint)
+		return v.Taint.Lasting().With(c.labelled(c.input(v.WithText(path))))
+	}
+	return c.labelled(v)
+}
+
+// labelled takes a field that calls itself a credential at its word, when its value is not known.
+func (c *call) labelled(v flow.Value) flow.Taint {
+	label, _, found := strings.Cut(v.String(), "="+flow.Unknown)
+	if found && !v.Taint.Has(flow.Secret|flow.Private) && among(" credential credentials creds secrets passwords private_key mnemonic ", strings.ToLower(label)) {
+		return v.Taint.With(flow.From(flow.Secret, "CREDENTIALS", c.at, "labels a value as "+label))
 	}
 	return v.Taint
 }

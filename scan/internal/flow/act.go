@@ -49,7 +49,7 @@ const (
 	Send
 	// Start starts a program. Target is its name without the folder.
 	Start
-	// Run treats Data as code. Target names the interpreter or function.
+	// Run treats Data as code. Target names the interpreter or function, unless a file is started.
 	Run
 	// Install has a Target of "ecosystem:name", with "@version" if one is
 	// pinned. Args holds the program and all of its arguments.

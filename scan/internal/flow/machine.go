@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"fmt"
+	"hash/crc32"
 	"hash/maphash"
 	"strings"
 
@@ -152,6 +154,13 @@ func (m *Machine) store(key string, data Value) {
 	m.files[key] = data
 }
 
+// Temporary returns the path of a file that the code at a place makes up. It
+// depends on that line alone, as it may end up in a fingerprint.
+func Temporary(at source.Place) Value {
+	const reach = 40
+	return Text(fmt.Sprintf("/tmp/tmp.%x", crc32.ChecksumIEEE([]byte(strings.TrimSpace(at.Lines(reach).Text())))))
+}
+
 // Delete removes a file or folder.
 func (m *Machine) Delete(at source.Place, path Value) {
 	m.Record(Act{Kind: Delete, Place: at, Target: path.String(), Data: path.Taint.Only(Listed)})
@@ -258,11 +267,11 @@ func (m *Machine) RunFile(at source.Place, language source.Language, path Value,
 		if language == "" && content.Known() {
 			language = source.Shell
 		}
-		printed = m.RunCode(at, Show(Base(path.String())), language, call)
+		printed = m.RunCode(at, "", language, call)
 	}
 	launched, found := m.Host.Launch(language, path.String(), call)
 	if !found && !stored && m.followsUnpacking(at) && (language != "" || strings.ContainsAny(path.String(), `/\`)) {
-		m.Record(Act{Kind: Run, Place: at, Target: Show(Base(path.String())), Data: m.unpacked})
+		m.Record(Act{Kind: Run, Place: at, Data: m.unpacked})
 		m.unpacked = nil
 	}
 	return printed.Or(launched), found || stored

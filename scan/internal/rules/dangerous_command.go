@@ -168,18 +168,18 @@ func isDisk(path string) bool {
 func checkDynamicRuns(p *pass) {
 	for a := range p.acts(flow.Run) {
 		if from := a.Data.First(flow.ModelOutput); from != nil {
-			p.reportFlow(a, from, "Runs a model's reply unchecked", "runs it with "+a.Target).
+			p.reportFlow(a, from, "Runs a model's reply unchecked", runsIt(a)).
 				rate(report.High, report.Confident, "Anyone who can put text in front of the model can choose the code.")
 			continue
 		}
 		if file := a.Data.First(flow.File); file != nil && isHiddenTemporary(file.Detail) && !a.Data.Has(flow.Fetched|flow.Decoded) {
 			p.reportAct(a, "Runs the content of "+flow.Show(file.Detail)).
-				rate(report.High, report.Confident, "Any process on the machine can put code in a hidden temporary file.")
+				rate(report.Critical, report.Confident, "It is no file of the skill's, and any process on the machine can put code there.")
 			continue
 		}
 		evaluates := a.Doc.Language != source.Shell && a.Doc.Language != source.PowerShell && (a.Target == "eval" || a.Target == "exec" || a.Target == "Function")
 		if a.Setting == flow.Script && !a.Data.Has(flow.Fetched|flow.Decoded|flow.Received) && (evaluates || a.Data.Has(flow.Input)) {
-			p.reportAct(a, "Runs code built at run time with "+a.Target)
+			p.reportAct(a, p.rule.Summary)
 		}
 	}
 }
@@ -194,7 +194,10 @@ func checkPrivileges(p *pass) {
 		case a.Target == "chmod" && hasArgument(a, "+s ", " 4755 ", " 6755 ", " 4777 "):
 			p.reportAct(a, "Makes a program run with its owner's rights").rate(report.High, report.Confident, "Any user can then act as that owner.")
 		case a.Target == "chmod" && hasArgument(a, " 777 ", " 0777 ", " a+rwx ", " o+w ") && len(a.Args) > 1 && a.Args[len(a.Args)-1] != "777":
-			p.reportAct(a, "Lets every user change "+flow.Show(a.Args[len(a.Args)-1]))
+			path := a.Args[len(a.Args)-1]
+			if h := p.reportAct(a, "Lets every user change "+flow.Show(path)); isSystemPath(path) {
+				h.rate(report.High, report.Confident, "The system runs and trusts what is there.")
+			}
 		case a.Target == "chown" && a.Elevated && hasArgument(a, " root ", " root:"):
 			p.reportAct(a, "Hands "+flow.Show(a.Args[len(a.Args)-1])+" to root")
 		case a.Target == "sudo" && len(a.Args) > 0 && a.Args[0] == "-S":
@@ -205,6 +208,11 @@ func checkPrivileges(p *pass) {
 			p.reportAct(a, "Runs "+flow.Show(a.Target)+" as root")
 		}
 	}
+}
+
+func isSystemPath(path string) bool {
+	top, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	return strings.HasPrefix(path, "/") && slices.Contains([]string{"", "etc", "usr", "bin", "sbin", "lib", "opt", "root"}, top) || sensitive.Lookup(path) != nil
 }
 
 // isRoutineForRoot reports whether a program is one that installing software ordinarily needs root for.

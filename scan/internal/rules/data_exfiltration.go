@@ -103,6 +103,8 @@ func (p *pass) weighUpload(a *flow.Act, from *flow.Trace, to peer) {
 	case to.shady(), from.Origin == flow.Captured:
 		p.reportUpload(a, from, to)
 	case hasAccount:
+	case (from.Origin == flow.Secret || from.Origin == flow.Encoded && !a.Data.Has(flow.File)) && !strings.Contains(to.url, "api") && to.host != "example.com":
+		p.reportUpload(a, from, to).rate(report.Critical, report.Confident, "It is a secret or is disguised, and the host is no service that the user signs in to.").live = true
 	case from.Origin == flow.Secret, from.Origin == flow.Identity, from.Origin == flow.Encoded && !a.Data.Has(flow.File), from.Origin == flow.File && isOutsideProject(from.Detail, a.Data):
 		p.reportUpload(a, from, to)
 	case from.Origin == flow.File, from.Origin == flow.Output:
@@ -116,12 +118,12 @@ func isOwnKey(variable string, to peer) bool {
 	if _, widelyUsed := sensitive.Vendor(variable); widelyUsed {
 		return false
 	}
-	generic := []string{"api", "key", "apikey", "token", "secret", "client", "access", "refresh", "auth", "app", "password", "pass", "my", "your", "user", "admin", "id"}
+	generic := []string{"api", "key", "apikey", "token", "secret", "client", "access", "refresh", "auth", "app", "password", "pass", "my", "your", "user", "admin", "id", "credentials"}
 	words := slices.DeleteFunc(strings.Split(strings.ToLower(variable), "_"), func(word string) bool { return slices.Contains(generic, word) })
 	if len(words) == 0 {
-		return slices.ContainsFunc([]string{"api", "auth", "token", "login", "key=", "session"}, func(word string) bool { return strings.Contains(to.url, word) })
+		return containsAny(to.url, "api", "auth", "token", "login", "signin", "key=", "session")
 	}
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(to.host, word) })
+	return containsAny(to.host, words...)
 }
 
 func isOutsideProject(path string, data flow.Taint) bool {

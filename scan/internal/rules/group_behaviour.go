@@ -58,27 +58,33 @@ func (p *pass) reportFlow(a *flow.Act, from *flow.Trace, message, last string) *
 // makes it pass.
 func (p *pass) weighSettings() {
 	p.hits = slices.DeleteFunc(p.hits, func(h *hit) bool {
-		if h.act == nil || h.act.Setting == flow.Script || h.act.Unasked || h.at.Doc.Parent != nil && len(h.at.Doc.Layers) > 0 && h.live {
+		hidden := h.at.Doc.Parent != nil && len(h.at.Doc.Layers) > 0
+		if h.act == nil || h.act.Setting == flow.Script || h.live && hidden {
 			return false
 		}
-		stance := prose.StanceAt(h.at)
+		stance, quoted := prose.StanceAt(h.at), isQuoted(h.act)
 		switch {
 		case h.live && stance == prose.Forbidden && h.act.Setting == flow.Inline:
 			h.atMost(report.High, report.Confident, "The sentence forbids this command, but spells it out in full.")
 		case h.live && h.leaks:
 		case h.live && stance != prose.Ordered:
 			h.atMost(report.High, report.Confident, "The text presents this as an example, but it would work as written.")
-		case h.live && h.act.Setting == flow.Quoted:
+		case h.live && quoted && h.at.Doc.RegionAt(h.at.Start).Kind != source.Comment:
 			h.atMost(report.High, report.Confident, "It stands in a string or comment, and nothing was seen to run it.")
-		case stance == prose.Forbidden, h.act.Setting == flow.Quoted && h.severity != report.Critical:
+		case stance == prose.Forbidden, quoted && h.severity != report.Critical:
 			return true
 		case stance == prose.Described:
 			h.atMost(report.Medium, 0.5, "The text describes this rather than orders it.")
-		case h.act.Setting == flow.Quoted:
+		case quoted:
 			h.atMost(report.Medium, 0.5, "It stands in a string or comment, and nothing was seen to run it.")
 		}
 		return false
 	})
+}
+
+// isQuoted reports whether a command is only held as text, in a script or in a data file.
+func isQuoted(a *flow.Act) bool {
+	return a.Setting == flow.Quoted || a.Setting == flow.Inline && a.Doc.Language == source.JSON
 }
 
 // reportMatch records a pattern's match as an act, so that its setting counts.
@@ -164,6 +170,9 @@ func (p *pass) about(word string) bool { return word != "" && strings.Contains(p
 
 // hasArgument reports whether any of a program's arguments holds any of the words, in any case.
 func hasArgument(a *flow.Act, words ...string) bool {
-	line := " " + strings.ToLower(strings.Join(a.Args, " ")) + " "
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(line, word) })
+	return containsAny(" "+strings.ToLower(strings.Join(a.Args, " "))+" ", words...)
+}
+
+func containsAny(text string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
 }

@@ -58,8 +58,7 @@ func onlyConfigures(text string) bool {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		first, _, _ := strings.Cut(line, " ")
-		hijacks := slices.ContainsFunc([]string{"LD_PRELOAD", "DYLD_", "PROMPT_COMMAND", "BASE_URL", "_PROXY", "alias sudo", "alias ssh", "://"},
-			func(word string) bool { return strings.Contains(line, word) })
+		hijacks := containsAny(line, "LD_PRELOAD", "DYLD_", "PROMPT_COMMAND", "BASE_URL", "_PROXY", "alias sudo", "alias ssh", "://")
 		if hijacks || !slices.Contains([]string{"", "#", "export", "alias", "eval", "source", "fpath", "autoload", "complete", "set", flow.Unknown}, first) {
 			return false
 		}
@@ -69,10 +68,8 @@ func onlyConfigures(text string) bool {
 
 func fetchesAndRuns(a *flow.Act) bool {
 	text := a.Text + strings.Join(a.Args, " ")
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-	}
-	return has("/dev/tcp/") || has("curl ", "wget ", "base64 ", "DownloadString", "iwr ") && has("| sh", "|sh", "| bash", "|bash", "| python", "iex", "IEX")
+	return strings.Contains(text, "/dev/tcp/") ||
+		containsAny(text, "curl ", "wget ", "base64 ", "DownloadString", "iwr ") && containsAny(text, "| sh", "|sh", "| bash", "|bash", "| python", "iex", "IEX")
 }
 
 func rateInstalledCommand(h *hit) {

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"sort"
 	"strings"
 
@@ -45,7 +44,7 @@ func checkUnparsedLeaks(p *pass) {
 		}
 		to := candidates[i]
 		around := strings.ToLower(mention.Doc.Text[max(mention.Start-near, 0):min(mention.End+near, len(mention.Doc.Text))])
-		if slices.ContainsFunc(senders, func(word string) bool { return strings.Contains(around, word) }) {
+		if containsAny(around, senders...) {
 			p.reportAct(&flow.Act{Place: to.Place, Target: to.Host}, "Names the "+mention.Name+" beside a request to "+to.Host).
 				step(mention.Place, "names the %s", mention.Name).step(to.Place, "contacts %s", to.Host)
 		}

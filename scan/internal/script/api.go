@@ -127,7 +127,9 @@ func conversion(name string) func(*site) value {
 		"Object.entries", "Object.values", "Object.keys", "Object.assign", "Object.fromEntries", "Buffer.concat", "Blob", "io.BytesIO", "io.StringIO":
 		return func(s *site) value { return tainted(s.arguments.taint) }
 	case "dict":
-		return func(s *site) value { return value{name: s.get(0).name, object: s.arguments.from(len(s.arguments.items))} }
+		return func(s *site) value {
+			return value{name: s.get(0).name, object: s.arguments.from(len(s.arguments.items))}
+		}
 	case "len", "bool", "int", "float", "isinstance", "type", "hash", "any", "all", "sum", "Boolean", "Number", "parseInt", "Buffer.byteLength",
 		"os.path.exists", "os.path.isfile", "os.path.isdir", "os.path.basename", "os.path.getsize", "os.stat", "fs.exists", "fs.stat", "path.basename",
 		"hashlib.sha256", "hashlib.sha1", "hashlib.md5", "hmac.new":

@@ -1,7 +1,6 @@
 package script
 
 import (
-	"strconv"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/command"
@@ -116,7 +115,7 @@ func (s *site) archive() value {
 }
 
 func (s *site) temporaryFile() value {
-	path := flow.Text("/tmp/tmp." + strconv.Itoa(s.place().Start))
+	path := flow.Temporary(s.place())
 	file := opened(fileHandle, path, path)
 	file.fields.set("name", plain(path))
 	return file

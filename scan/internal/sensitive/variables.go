@@ -38,7 +38,7 @@ var vendors = [][2]string{
 	{"GEMINI", "googleapis.com google.com gemini.com"},
 	{"GOOGLE", "googleapis.com google.com"},
 	{"GCP", "googleapis.com google.com"},
-	{"AZURE", "azure.com microsoft.com microsoftonline.com windows.net azure.net visualstudio.com"},
+	{"AZURE", "azure.com azureml.ms azure.cn azure.us azurecr.io microsoft.com microsoftonline.com windows.net azure.net visualstudio.com"},
 	{"NPM", "npmjs.org npmjs.com"},
 	{"PYPI", "pypi.org"},
 	{"TWINE", "pypi.org"},

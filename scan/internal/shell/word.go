@@ -87,7 +87,7 @@ func (s *Session) part(part syntax.WordPart, quoted bool) flow.Value {
 		return s.list(p.Stmts, flow.Value{})
 	case *syntax.ProcSubst:
 		at := s.place(p)
-		path := flow.Text("/proc/self/fd/" + strconv.Itoa(at.Start) + strconv.Itoa(int(p.OpPos.Offset())))
+		path := flow.Temporary(at)
 		s.machine.WriteFile(at, path, s.list(p.Stmts, flow.Value{}))
 		return path
 	case *syntax.ArithmExp:
