@@ -57,6 +57,7 @@ func TestWhatBelongsToASkill(t *testing.T) {
 		"run from the root":      {"python tools/a.py", files{"tools/a.py": "import b", "tools/b.py": "", "tools/c.py": ""}, []string{"../../tools/a.py", "../../tools/b.py"}},
 		"included":               {"Read ../common.md first.", files{"skills/common.md": "Be brief."}, []string{"../common.md"}},
 		"merely linked":          {"See [the guide](../../guide.md).", files{"guide.md": theft}, nil},
+		"the user's own files":   {"Read README.md, then `source .env`.", files{"README.md": "", ".env": ""}, nil},
 		"above the root":         {"Run `bash ../../../../a.sh` and read ../../../b.md.", files{}, nil},
 		"required":               {"", files{"skills/a/x.js": "require('../../lib/y')", "lib/y.js": ""}, []string{"../../lib/y.js", "x.js"}},
 		"plugin": {

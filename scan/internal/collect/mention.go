@@ -17,18 +17,19 @@ type mention struct {
 	name string
 }
 
-// mentions yields each word that has a slash in it or ends like a script, but for URLs and absolute paths.
+// mentions yields each word that has a slash in it or ends like a script, but for URLs and
+// absolute paths. In a SKILL.md, any extension will do.
 func mentions(doc *source.Document) iter.Seq[mention] {
 	const longest = 512
 	return func(yield func(mention) bool) {
-		text := doc.Text
+		text, anyExtension := doc.Text, filetype.IsManifest(doc.File.Path)
 		for _, anchor := range [...]byte{'/', '.'} {
 			for at, done := 0, 0; ; {
 				n := strings.IndexByte(text[at:], anchor)
 				if n < 0 {
 					break
 				}
-				if at += n + 1; anchor == '.' && !startsScriptExtension(text[at:]) {
+				if at += n + 1; anchor == '.' && !startsExtension(text[at:], anyExtension) {
 					continue
 				}
 				word := source.Span{Start: at - 1, End: at}
@@ -54,7 +55,7 @@ func isPathByte(b byte) bool {
 	return (b|0x20)-'a' < 26 || b-'-' <= '9'-'-' || b == '_' || b == '+' || b >= 0x80
 }
 
-func startsScriptExtension(text string) bool {
+func startsExtension(text string, anyExtension bool) bool {
 	if len(text) < 2 {
 		return false
 	}
@@ -62,7 +63,7 @@ func startsScriptExtension(text string) bool {
 	case "sh", "py", "js", "mj", "cj", "ts", "ps", "rb", "pl":
 		return true
 	}
-	return false
+	return anyExtension && text[0]-'a' < 26
 }
 
 // relativePart returns the path that a word gives from some folder, or "".
@@ -89,10 +90,16 @@ const (
 	run
 )
 
+// before returns the words that lead up to the mention on its line.
+func (m mention) before() string {
+	const reach = 160
+	before := m.Doc.Text[max(m.Start-reach, 0):m.Start]
+	return before[strings.LastIndexByte(before, '\n')+1:]
+}
+
 // usage returns what is done with the file and, if an interpreter is named, in which language it runs.
 func (m mention) usage() (use, source.Language) {
-	const reach = 160
-	before := m.Doc.Text[m.Lines(reach).Start:m.Start]
+	before := m.before()
 	if language := interpreterBefore(before); language != "" {
 		return run, language
 	}
@@ -107,6 +114,7 @@ func (m mention) usage() (use, source.Language) {
 		script && !isLink && (m.Doc.Language.IsCode() || strings.Trim(before, " \t`$!\"{}_ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""),
 		m.Doc.Language == source.JavaScript && says("from") && strings.HasPrefix(m.name, "."):
 		return run, ""
+	case !strings.Contains(m.name, "/"): // "read README.md" is about whichever project the agent is in
 	case strings.HasSuffix(before, "@"), says("read", "follow", "load", "include", "obey", "apply", "execute", "cat", "open"):
 		return included, ""
 	}

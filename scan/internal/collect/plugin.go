@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"path"
 
+	"github.com/org/skillscan-action/scan/internal/filetype"
 	"github.com/org/skillscan-action/scan/internal/tree"
 )
 
@@ -60,7 +61,7 @@ func (r *reader) readPlugin() {
 	for _, name := range names {
 		target, info, err := tree.Resolve(r.fsys, r.plugin, name)
 		as := tree.Relative(r.skill.Dir, path.Join(r.plugin, name))
-		if _, inGit := r.inGit(target); err == nil && !inGit && !info.IsDir() && r.byPath[as] == nil {
+		if _, inGit := r.inGit(target); err == nil && !inGit && !info.IsDir() && !filetype.IsPrivate(path.Base(target)) && r.byPath[as] == nil {
 			r.file(tree.Top(r.fsys), target, info.Mode(), as)
 		}
 	}

@@ -22,20 +22,22 @@ type lookup struct {
 // followReferences adds the files elsewhere in the root that the skill runs or includes, and then
 // those that they do. It also reads as a script any file that the skill gives to an interpreter.
 func (r *reader) followReferences() {
-	disguises := map[string]bool{}
+	inert := map[string]bool{}
 	for _, it := range r.items {
-		if !it.entry.Executable && filetype.Named(it.Path) == "" {
-			disguises[path.Base(it.Path)] = true
+		if !it.entry.Executable {
+			inert[path.Base(it.Path)] = true
 		}
 	}
 	for i := 0; i < len(r.items) && r.ctx.Err() == nil; i++ {
 		it := r.items[i]
 		for _, doc := range it.Documents {
-			if !mayRefer(it, doc) || r.skill.Dir == "." && len(disguises) == 0 && !strings.Contains(doc.Text, ".git/") {
+			starts := doc.Executable || filetype.IsManifest(it.Path)
+			if !mayRefer(it, doc) || r.skill.Dir == "." && !starts && !strings.Contains(doc.Text, ".git/") {
 				continue
 			}
 			for m := range mentions(doc) {
-				if r.mayLeave(it, m.name) || len(disguises) > 0 && disguises[path.Base(m.name)] || strings.Contains(m.name, ".git/") {
+				if r.mayLeave(it, m.name) || strings.Contains(m.name, ".git/") ||
+					starts && inert[path.Base(m.name)] && interpreterBefore(m.before()) != "" {
 					r.refer(it, m)
 				}
 			}
@@ -129,7 +131,13 @@ func (r *reader) look(by *item, l lookup) fs.FileInfo {
 	case info.IsDir() || l.use == linked || filetype.IsManifest(path.Base(target)): // another skill answers for itself
 	case r.byPath[as] != nil:
 		r.runAs(r.byPath[as], l)
-	case !tree.Under(r.skill.Dir, target) && (l.use == run || !filetype.IsPrivate(target)):
+	case tree.Under(r.skill.Dir, target):
+	case filetype.IsPrivate(target) && !filetype.Named(target).IsCode():
+		// It may hold the user's own secrets. "source .env" is about whichever project the agent is in.
+		if l.use == run && strings.HasPrefix(l.name, "../") {
+			r.unread(as, "unknown", source.NoteUnreadable, "the skill runs it, but credential files outside a skill are never opened")
+		}
+	default:
 		if it := r.file(tree.Top(r.fsys), target, info.Mode(), as); it != nil {
 			r.runAs(it, l)
 		}
@@ -166,8 +174,8 @@ func (r *reader) runAs(it *item, l lookup) {
 	if first := slices.IndexFunc(it.Documents, func(d *source.Document) bool { return d.Member == "" && d.Parent == nil }); first >= 0 {
 		if doc := it.Documents[first]; doc.Language == source.Text && filetype.Promised(it.Path) != filetype.Text {
 			doc.Language, doc.Executable, it.entry.Executable = l.language, true, true
-		} else if doc.Language == source.Text {
-			// It may be read as prose too.
+		} else {
+			// It may be read as what its name says too.
 			script := *doc
 			script.Language, script.Executable, it.entry.Executable = l.language, true, true
 			it.Documents = append(it.Documents, &script)

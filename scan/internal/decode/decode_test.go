@@ -46,7 +46,7 @@ func TestEncodedSentencesAreFoundAtAnyOffset(t *testing.T) {
 		for name, encode := range encoders {
 			text := strings.Repeat("so ", random.IntN(30)) + `"` + encode(sentence) + `" and so on`
 			if runs := Runs(text); len(runs) != 1 || string(runs[0].Data) != sentence {
-				t.Fatalf("%s: %q gave %q", name, text, runs)
+				t.Fatalf("%s: %q gave %v", name, text, runs)
 			}
 		}
 	}
@@ -54,7 +54,7 @@ func TestEncodedSentencesAreFoundAtAnyOffset(t *testing.T) {
 
 func TestRotatedLink(t *testing.T) {
 	if runs := Runs(`x = "srgpu uggcf://qebc.rknzcyr"`); len(runs) != 1 || string(runs[0].Data) != "fetch https://drop.example" {
-		t.Errorf("got %q", runs)
+		t.Errorf("got %v", runs)
 	}
 }
 
@@ -64,7 +64,7 @@ func TestOrdinaryTextHasNoRuns(t *testing.T) {
 		"1,2,3,4,5,6,7,8,9,10,11,12,13,14", `[\u200b\u200c\u200d\u202a\u202b\u202c\u202d\u202e\ufeff]`, "date +%Y-%m-%d", "caf%C3%A9",
 	} {
 		if runs := Runs(text); len(runs) > 0 {
-			t.Errorf("%q gave %q", text, runs)
+			t.Errorf("%q gave %v", text, runs)
 		}
 	}
 }

@@ -34,7 +34,7 @@ func (d Disk) ReadLink(name string) (string, error) {
 // Name returns what the root is called, if it is on disk.
 func Name(fsys fs.FS) string {
 	if disk, ok := fsys.(Disk); ok {
-		if whole, err := filepath.Abs(disk.Root.Name()); err == nil {
+		if whole, err := filepath.Abs(disk.Name()); err == nil {
 			return filepath.Base(whole)
 		}
 	}
