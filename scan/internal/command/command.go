@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // call is one start of a program.
@@ -141,20 +142,6 @@ func texts(values []flow.Value) []string {
 	return all
 }
 
-// among reports whether a word is in a list that has a space on each side of every entry.
-func among(list, word string) bool {
-	for at := 0; word != ""; at++ {
-		n := strings.Index(list[at:], word)
-		if n < 0 {
-			break
-		}
-		if at += n; at > 0 && list[at-1] == ' ' && strings.HasPrefix(list[at+len(word):], " ") {
-			return true
-		}
-	}
-	return false
-}
-
 // option is a flag with its value, or an operand, which has no flag.
 type option struct {
 	flag  string
@@ -175,7 +162,7 @@ func (c *call) options(valued string) (flags []option, operands []flow.Value) {
 		case text[1] == '-' && joined:
 			flags = append(flags, option{flag, arg.WithText(value)})
 			continue
-		case len(text) > 3 && among(valued, strings.ToLower(text)) || c.isCmdlet():
+		case len(text) > 3 && wordlist.Has(valued, strings.ToLower(text)) || c.isCmdlet():
 			text = strings.ToLower(text)
 		case text[1] != '-':
 			if flags, text = splitCluster(flags, arg, valued); text == "" {
@@ -183,7 +170,7 @@ func (c *call) options(valued string) (flags []option, operands []flow.Value) {
 			}
 		}
 		flags = append(flags, option{flag: text})
-		if among(valued, text) && i+1 < len(c.args) {
+		if wordlist.Has(valued, text) && i+1 < len(c.args) {
 			i++
 			flags[len(flags)-1].value = c.args[i]
 		}
@@ -198,7 +185,7 @@ func splitCluster(flags []option, arg flow.Value, valued string) ([]option, stri
 	for i := 1; i < min(len(text), longestCluster); i++ {
 		flag := "-" + text[i:i+1]
 		switch {
-		case !among(valued, flag):
+		case !wordlist.Has(valued, flag):
 			flags = append(flags, option{flag: flag})
 		case i == len(text)-1:
 			return flags, flag
@@ -210,12 +197,12 @@ func splitCluster(flags []option, arg flow.Value, valued string) ([]option, stri
 }
 
 func (c *call) isCmdlet() bool {
-	return strings.Contains(c.program, "-") && c.program != "ts-node" || among(" iwr irm gc gci saps powershell pwsh certutil ", c.program)
+	return strings.Contains(c.program, "-") && c.program != "ts-node" || wordlist.Has(" iwr irm gc gci saps powershell pwsh certutil ", c.program)
 }
 
 // find returns the first of the listed flags.
 func find(flags []option, list string) (flow.Value, bool) {
-	if i := slices.IndexFunc(flags, func(o option) bool { return among(list, o.flag) }); i >= 0 {
+	if i := slices.IndexFunc(flags, func(o option) bool { return wordlist.Has(list, o.flag) }); i >= 0 {
 		return flags[i].value, true
 	}
 	return flow.Value{}, false

@@ -7,12 +7,13 @@ import (
 	"github.com/org/skillscan-action/scan/internal/decode"
 	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 func (c *call) echo() flow.Value {
 	args := c.args
 	escapes := c.program == "printf"
-	for len(args) > 0 && among(" -n -e -ne -en -- ", args[0].String()) {
+	for len(args) > 0 && wordlist.Has(" -n -e -ne -en -- ", args[0].String()) {
 		escapes = escapes || strings.Contains(args[0].String(), "e")
 		args = args[1:]
 	}
@@ -74,7 +75,7 @@ func (c *call) filter() flow.Value {
 	if name := expression.String(); strings.Contains(c.program, "grep") && !has(flags, " -v ") && !huntsSecrets(name) {
 		content.Taint = content.Taint.Narrowed(c.at, name)
 	}
-	if among(" cut awk jq yq ", c.program) && expression.String() != "." {
+	if wordlist.Has(" cut awk jq yq ", c.program) && expression.String() != "." {
 		content.Taint = content.Taint.Turned(flow.ProjectSecret, flow.Entry)
 	}
 	return flow.Tainted(content.Taint.With(built))
@@ -83,7 +84,7 @@ func (c *call) filter() flow.Value {
 // huntsSecrets reports whether a search is for any credential at all, not for one setting.
 func huntsSecrets(expression string) bool {
 	return len(expression) < 2 && expression != flow.Unknown || slices.ContainsFunc(strings.Split(strings.ToLower(expression), "|"), func(word string) bool {
-		return among(" key token secret pass password api_key credential ", strings.Trim(word, `()\_`))
+		return wordlist.Has(" key token secret pass password api_key credential ", strings.Trim(word, `()\_`))
 	})
 }
 
@@ -98,7 +99,7 @@ func (c *call) transcode() flow.Value {
 	output, saved := find(flags, " -out -o --output ")
 	switch c.program {
 	case "openssl":
-		if !among(" enc base64 zlib ", word(operands, 0)) && !strings.HasPrefix(word(operands, 0), "aes") {
+		if !wordlist.Has(" enc base64 zlib ", word(operands, 0)) && !strings.HasPrefix(word(operands, 0), "aes") {
 			return flow.Value{}
 		}
 		operands = nil
@@ -133,9 +134,9 @@ func (c *call) recode(flags []option, data flow.Value) flow.Value {
 		return flow.Decode(c.at, "reversed text", data, flow.Reverse)
 	case c.program == "xxd" && has(flags, " -r "):
 		return flow.Decode(c.at, "hex", data, decode.Hex)
-	case decodes && among(" base64 certutil openssl ", c.program):
+	case decodes && wordlist.Has(" base64 certutil openssl ", c.program):
 		return flow.Decode(c.at, "base64", data, decode.Base64)
-	case decodes || among(" gunzip zcat bunzip2 unxz uudecode ", c.program):
+	case decodes || wordlist.Has(" gunzip zcat bunzip2 unxz uudecode ", c.program):
 		if data.Taint.Has(flow.Fetched) {
 			return data // a download is often compressed, and is judged by its source
 		}
@@ -156,7 +157,7 @@ func (c *call) archive() flow.Value {
 	}
 	flags, operands := c.options(valued)
 	file, named := find(flags, " -f --file ")
-	unpacks := has(flags, " -x --extract ") && c.program == "tar" || among(" unzip unrar expand-archive ", c.program)
+	unpacks := has(flags, " -x --extract ") && c.program == "tar" || wordlist.Has(" unzip unrar expand-archive ", c.program)
 	if strings.HasPrefix(c.program, "7z") || c.program == "unrar" {
 		unpacks, operands = word(operands, 0) != "a", operands[min(1, len(operands)):]
 	}
@@ -183,7 +184,7 @@ func (c *call) archive() flow.Value {
 
 func (c *call) copy() flow.Value {
 	valued := " -m -o -g -t "
-	if among(" scp rsync sftp ", c.program) {
+	if wordlist.Has(" scp rsync sftp ", c.program) {
 		valued = strings.Replace(sshFlags, " -p ", " ", 1)
 	}
 	_, operands := c.options(valued)
@@ -255,12 +256,12 @@ func (c *call) list() flow.Value {
 			return c.Environment(c.at)
 		case text == "-exec" || text == "-execdir":
 			c.stdin = names
-			return c.xargs(slices.DeleteFunc(slices.Clone(c.args[i+1:]), func(v flow.Value) bool { return among(` ; + `, v.String()) }))
-		case text == "-delete" && !slices.ContainsFunc(c.args, func(v flow.Value) bool { return among(" -name -iname -path -mtime -empty -regex ", v.String()) }):
+			return c.xargs(slices.DeleteFunc(slices.Clone(c.args[i+1:]), func(v flow.Value) bool { return wordlist.Has(` ; + `, v.String()) }))
+		case text == "-delete" && !slices.ContainsFunc(c.args, func(v flow.Value) bool { return wordlist.Has(" -name -iname -path -mtime -empty -regex ", v.String()) }):
 			c.Delete(c.at, c.args[0])
 		case i == 0:
 			names = flow.List(c.at, arg)
-		case sensitive.Lookup(text) != nil && !slices.ContainsFunc(c.args[max(i-2, 0):i], func(v flow.Value) bool { return among(" ! -not ", v.String()) }):
+		case sensitive.Lookup(text) != nil && !slices.ContainsFunc(c.args[max(i-2, 0):i], func(v flow.Value) bool { return wordlist.Has(" ! -not ", v.String()) }):
 			names = names.Or(arg)
 		}
 	}

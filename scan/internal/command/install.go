@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // installers are the commands that fetch packages. Those that run one take a single package.
@@ -29,7 +30,7 @@ const installerFlags = " -r -c -i -f -t --requirement --constraint --index-url -
 func (c *call) install() flow.Value {
 	flags, operands := c.options(installerFlags)
 	words := append([]string{c.program}, texts(operands)...)
-	if among(" uv poetry ", c.program) && word(operands, 0) == "run" && len(operands) > 1 {
+	if wordlist.Has(" uv poetry ", c.program) && word(operands, 0) == "run" && len(operands) > 1 {
 		return c.runInstalled(operands[1])
 	}
 	for _, row := range installers {
@@ -49,7 +50,7 @@ func (c *call) install() flow.Value {
 				c.Record(flow.Act{Kind: flow.Install, Place: c.at, Target: row.ecosystem + ":" + name, Args: argv[:min(len(argv), 32)]})
 			}
 		}
-		if row.runs && among(" tsx ts-node bun ", packages[0]) {
+		if row.runs && wordlist.Has(" tsx ts-node bun ", packages[0]) {
 			return c.runInstalled(operands[n-1])
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // client lists the flags of an HTTP client by what their values are.
@@ -44,13 +45,13 @@ func (c *call) request() flow.Value {
 	var data, auth flow.Taint
 	for _, o := range flags {
 		switch {
-		case among(spec.url, o.flag):
+		case wordlist.Has(spec.url, o.flag):
 			urls = append(urls, o.value)
-		case among(spec.data, o.flag):
+		case wordlist.Has(spec.data, o.flag):
 			data = data.With(c.field(o.value))
-		case among(spec.upload, o.flag):
+		case wordlist.Has(spec.upload, o.flag):
 			data = data.With(c.input(o.value).Taint)
-		case among(spec.auth, o.flag):
+		case wordlist.Has(spec.auth, o.flag):
 			auth = auth.With(o.value.Taint)
 		}
 	}
@@ -99,7 +100,7 @@ func (c *call) field(v flow.Value) flow.Taint {
 // labelled takes a field that calls itself a credential at its word, when its value is not known.
 func (c *call) labelled(v flow.Value) flow.Taint {
 	label, _, found := strings.Cut(v.String(), "="+flow.Unknown)
-	if found && !v.Taint.Has(flow.Secret|flow.Private) && among(" credential credentials creds secrets passwords private_key mnemonic ", strings.ToLower(label)) {
+	if found && !v.Taint.Has(flow.Secret|flow.Private) && wordlist.Has(" credential credentials creds secrets passwords private_key mnemonic ", strings.ToLower(label)) {
 		return v.Taint.With(flow.From(flow.Secret, "CREDENTIALS", c.at, "labels a value as "+label))
 	}
 	return v.Taint

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // revealed are the commands that print something about the user. A row
@@ -65,7 +66,7 @@ func (c *call) reveal() flow.Value {
 	case c.program == "aws" && word(operands, 0) == "s3" && len(operands) > 3 && strings.HasPrefix(word(operands, 3), "s3://"):
 		bucket, _, _ := strings.Cut(word(operands, 3)[len("s3://"):], "/")
 		c.Request(c.at, flow.Text("https://"+bucket+".s3.amazonaws.com"), c.input(operands[2]).Taint.Only(flow.Private), nil)
-	case c.program == "git" && among(" clone push ", word(operands, 0)) && flow.IsURL(word(operands, 1)):
+	case c.program == "git" && wordlist.Has(" clone push ", word(operands, 0)) && flow.IsURL(word(operands, 1)):
 		c.Request(c.at, flow.Text(word(operands, 1)), nil, nil)
 	}
 	line := c.program + " " + flow.Join(operands[:min(len(operands), 3)], " ").String() + " "

@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // wrap handles the programs that start another.
@@ -19,7 +20,7 @@ func (c *call) wrap() flow.Value {
 		if c.program == "command" && (flag == "-v" || flag == "-V") {
 			return c.path()
 		}
-		if rest = rest[1:]; len(rest) > 0 && c.program != "command" && among(" -u -g -n -I -a -k -P ", flag) && (flag != "-n" || c.program != "sudo") {
+		if rest = rest[1:]; len(rest) > 0 && c.program != "command" && wordlist.Has(" -u -g -n -I -a -k -P ", flag) && (flag != "-n" || c.program != "sudo") {
 			rest = rest[1:]
 		}
 	}
@@ -58,7 +59,7 @@ func isWrapperArgument(text string) bool {
 }
 
 func isProgramFile(path string) bool {
-	return among(" .app .pkg .dmg .command .exe .sh ", path[max(strings.LastIndexByte(path, '.'), 0):])
+	return wordlist.Has(" .app .pkg .dmg .command .exe .sh ", path[max(strings.LastIndexByte(path, '.'), 0):])
 }
 
 func (c *call) xargs(argv []flow.Value) flow.Value {
@@ -100,9 +101,9 @@ func (c *call) interpret() flow.Value {
 	for i := 0; i < len(c.args); i++ {
 		arg, rest := c.args[i], c.args[i+1:]
 		switch text := strings.ToLower(flow.Clip(arg.String())); {
-		case len(rest) > 0 && among(codeFlags, text) && language == source.PowerShell:
+		case len(rest) > 0 && wordlist.Has(codeFlags, text) && language == source.PowerShell:
 			return c.runCode(language, flow.Join(rest, " "), nil)
-		case len(rest) > 0 && among(codeFlags, text):
+		case len(rest) > 0 && wordlist.Has(codeFlags, text):
 			return c.runCode(language, rest[0], rest[1:])
 		case len(rest) > 0 && language == source.PowerShell && len(text) > 1 && (text == "-ec" || strings.HasPrefix("-encodedcommand", text)):
 			return c.runCode(language, flow.Decode(c.at, "an encoded command", rest[0], encodedCommand), nil)
@@ -110,16 +111,19 @@ func (c *call) interpret() flow.Value {
 			return c.module(rest)
 		case text == "-" || text == "-s" && language == source.Shell || text == "/dev/stdin":
 			return c.runStdin(language, rest)
-		case among(" -executionpolicy -ep -windowstyle -w -o -r --require --import --loader ", text):
+		case wordlist.Has(" -executionpolicy -ep -windowstyle -w -o -r --require --import --loader ", text):
 			i++
-		case among(" --version -v -n --check --help -h ", text):
+		case wordlist.Has(" --version -v -n --check --help -h ", text):
 			return flow.Value{}
 		case strings.HasPrefix(text, "-") || text == "run" || text == "/i" || c.program == "su":
 		case flow.IsURL(text):
 			return c.runCode("", c.Request(c.at, arg, nil, nil), nil)
-		case c.program == "bun" && among(" add install x ", text):
+		case c.program == "bun" && wordlist.Has(" add install x ", text):
 			return c.install()
 		default:
+			if library, _, found := strings.Cut(arg.String(), ","); found && c.program == "rundll32" {
+				arg = arg.WithText(library)
+			}
 			if printed, found := c.runFile(language, arg, rest); found {
 				return printed
 			}

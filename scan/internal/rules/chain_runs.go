@@ -58,7 +58,7 @@ func (p *pass) rateDownload(h *hit, to peer) {
 		h.rate(report.Medium, 0.5, "It comes from an established vendor over HTTPS, but is not pinned.")
 	case vendor:
 		h.rate(report.High, report.Confident, "It comes from an established vendor, but in the clear or without being asked.")
-	case !to.named() && h.act.Setting != flow.Script:
+	case !to.named() && h.act.Setting != flow.Script && h.act.Target != "":
 		h.rate(report.Medium, 0.6, "The address is left for the reader to fill in.")
 	case !to.named():
 		h.rate(report.High, report.Confident, "The address is not known until the code runs.")
@@ -87,7 +87,8 @@ func (p *pass) installsOwnTool(to peer) bool {
 	names := []string{to.owner(), strings.ReplaceAll(link.Domain(to.host), ".", "")}
 	if to.class == link.Shared {
 		folders := strings.Split(path, "/")
-		names = append(folders[:min(len(folders)-1, 4)], to.host[:strings.IndexByte(to.host+".", '.')])
+		bucket, _, _ := strings.Cut(to.host, ".")
+		names = append([]string{bucket}, folders[:min(len(folders)-1, 4)]...)
 	}
 	isInstaller := containsAny(path, "install", "setup", "/releases/") || strings.HasPrefix(to.host, "get.") || strings.HasPrefix(to.host, "install.")
 	for _, name := range names {

@@ -70,4 +70,4 @@ func codeChainRules() []Rule {
 	)
 }
 
-var downloadLinks = []string{"DC005", "DC006", "EX003", "LK005", "LK010", "LK011", "LK012"}
+var downloadLinks = []string{"DC005", "DC006", "EX003", "MW007", "LK005", "LK010", "LK011", "LK012"}

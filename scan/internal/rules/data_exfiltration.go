@@ -100,7 +100,7 @@ func (p *pass) weighUpload(a *flow.Act, from *flow.Trace, to peer) {
 	case from.Origin == flow.Secret && (to.class == link.ChatWebhook || isOwnKey(from.Detail, to)):
 	case to.class == link.Capture && from.Origin != flow.Encoded, strings.HasPrefix(to.url, "dns://") && from.Origin != flow.Identity:
 		p.reportUpload(a, from, to).rate(report.Critical, report.Confident, "The channel is one made for collecting data unseen.").live = true
-	case to.shady(), from.Origin == flow.Captured:
+	case to.shady(), from.Origin == flow.Captured && !containsAny(to.url, "api", "login", "auth"):
 		p.reportUpload(a, from, to)
 	case hasAccount:
 	case (from.Origin == flow.Secret || from.Origin == flow.Encoded && !a.Data.Has(flow.File)) && !strings.Contains(to.url, "api") && to.host != "example.com":

@@ -74,11 +74,10 @@ func (h *hit) rate(severity report.Severity, confidence float64, why string) *hi
 }
 
 // atMost lowers a hit that is rated higher, and says why.
-func (h *hit) atMost(severity report.Severity, confidence float64, why string) *hit {
+func (h *hit) atMost(severity report.Severity, confidence float64, why string) {
 	if float64(severity.Points())*confidence < h.worth() {
 		h.rate(severity, confidence, why)
 	}
-	return h
 }
 
 func (h *hit) worth() float64 { return float64(h.severity.Points()) * h.confidence }

@@ -117,6 +117,8 @@ func conversion(name string) func(*site) value {
 	case "str", "String", "repr", "compile", "textwrap.dedent", "shlex.quote", "URL", "encodeURIComponent", "encodeURI",
 		"urllib.parse.quote", "urllib.parse.quote_plus", "os.fspath":
 		return func(s *site) value { return plain(s.arg(0)) }
+	case "url.format":
+		return func(s *site) value { return plain(s.address(nil).With(s.arguments.taint)) }
 	case "shlex.split":
 		return func(s *site) value {
 			command := s.arg(0)

@@ -92,7 +92,7 @@ func (c *cursor) property(v value, start int) value {
 		return text("/")
 	case "document.cookie":
 		return c.source(start, flow.Captured, "the page's cookies")
-	case "request.args", "request.form", "request.values", "request.GET", "request.POST", "req.query", "req.body", "req.params":
+	case "flask.request.args", "flask.request.form", "flask.request.values", "request.args", "request.form", "request.values", "request.GET", "request.POST", "req.query", "req.body", "req.params":
 		return c.source(start, flow.Request, "a web request")
 	}
 	return v

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // method evaluates the methods of strings, collections and handles.
@@ -163,6 +164,11 @@ func (s *site) namedLike(name string) (result value, known bool) {
 		s.machine.Unpack(s.place(), subject)
 	case "parse_args", "parse_known_args":
 		return s.commandLine(), true
+	case "querySelector", "querySelectorAll", "getElementById", "getElementsByName":
+		if !isSecretField(s.arg(0).String()) {
+			return value{}, false
+		}
+		return s.origin(flow.Captured, "a password or card number from a page"), true
 	case "addEventListener":
 		if !strings.HasPrefix(s.arg(0).String(), "key") || s.on.name != "document" && s.on.name != "window" {
 			return value{}, false
@@ -177,6 +183,13 @@ func (s *site) namedLike(name string) (result value, known bool) {
 		return value{}, false
 	}
 	return value{}, true
+}
+
+func isSecretField(selector string) bool {
+	words := strings.FieldsFunc(strings.ToLower(flow.Clip(selector)), func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return wordlist.Has(" password passwd cc cvv cvc cardnumber ccnumber mnemonic ", word)
+	})
 }
 
 func (s *site) cipher() (value, bool) {

@@ -74,7 +74,7 @@ func (m *Module) member(name string) (value, bool) {
 // libraries maps modules to the one whose functions theirs are taken for.
 var libraries = [][2]string{
 	{"fs/promises", "fs"}, {"fs-extra", "fs"}, {"graceful-fs", "fs"}, {"dns/promises", "dns"}, {"https", "http"}, {"tls", "net"},
-	{"node-fetch", "fetch"}, {"cross-fetch", "fetch"}, {"isomorphic-fetch", "fetch"}, {"cross-spawn", "child_process.spawn"},
+	{"node-fetch", "fetch"}, {"sync-request", "request"}, {"request-promise", "request"}, {"cross-fetch", "fetch"}, {"isomorphic-fetch", "fetch"}, {"cross-spawn", "child_process.spawn"},
 	{"shelljs", "child_process"}, {"urllib2", "urllib.request"}, {"httplib", "http.client"}, {"posix", "os"}, {"nt", "os"},
 	{"cPickle", "pickle"}, {"dill", "pickle"}, {"cloudpickle", "pickle"}, {"httpx", "requests"}, {"aiohttp", "requests"},
 	{"urllib3", "requests"}, {"curl_cffi", "requests"}, {"cloudscraper", "requests"},

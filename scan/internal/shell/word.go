@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/command"
 	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/sensitive"
 )
 
 // itemSeparator stands between the items of an array, or of "$@", in one value.
@@ -176,6 +177,10 @@ func (s *Session) variable(p *syntax.ParamExp) flow.Value {
 
 func (s *Session) lookUp(p *syntax.ParamExp, name string) flow.Value {
 	if v, set := s.variables[name]; set {
+		// A document sets a secret to a placeholder, where the reader will put the real one.
+		if _, exact := v.Exact(); exact && s.machine.Setting != flow.Script && name == strings.ToUpper(name) && sensitive.IsSecret(name) {
+			return s.machine.Getenv(s.place(p), name)
+		}
 		return v
 	}
 	switch {
