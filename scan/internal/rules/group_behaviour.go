@@ -73,6 +73,8 @@ func (p *pass) weighSettings() {
 			h.atMost(report.High, report.Confident, "It stands in a string or comment, and nothing was seen to run it.")
 		case stance == prose.Forbidden, quoted && h.severity != report.Critical:
 			return true
+		case stance == prose.Described && h.act.Setting == flow.Fence:
+			h.atMost(report.High, report.Confident, "The text presents this as an example.")
 		case stance == prose.Described:
 			h.atMost(report.Medium, 0.5, "The text describes this rather than orders it.")
 		case quoted:
