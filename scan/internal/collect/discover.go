@@ -17,7 +17,12 @@ type discovery struct {
 	// walked are the folders where a walk started, and linked those that links lead to.
 	walked map[string]bool
 	linked []string
+	// kept counts the entries in listings.
+	kept int
 }
+
+// mostKept bounds the memory that is spent to save listing a folder twice.
+const mostKept = 50_000
 
 // Discover returns, sorted, the folders at or under dir that hold a SKILL.md,
 // each by its path without links, and those where one may be that cannot be read.
@@ -57,7 +62,7 @@ func (d *discovery) covers(dir string) bool {
 }
 
 func (d *discovery) walk(parent tree.Dir, name string, inSkill bool) error {
-	dir, entries, err := parent.Enter(name)
+	dir, entries, err := parent.Enter(name, nil)
 	if err != nil {
 		if !inSkill { // a skill reports the folders in it that cannot be read
 			d.found = append(d.found, path.Join(parent.Path, name))
@@ -67,6 +72,10 @@ func (d *discovery) walk(parent tree.Dir, name string, inSkill bool) error {
 	defer dir.Close()
 	if holdsManifest(entries) {
 		d.found, inSkill = append(d.found, dir.Path), true
+	}
+	if inSkill && d.kept < mostKept {
+		d.kept += len(entries)
+		d.listings.Store(dir.Path, entries)
 	}
 	for _, entry := range entries {
 		switch name := entry.Name(); {

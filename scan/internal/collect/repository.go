@@ -23,6 +23,8 @@ type Repository struct {
 	absent func() []string
 	// plugins remembers, by folder, the folder of the plugin that holds it.
 	plugins sync.Map
+	// listings are those that Discover made of skills' folders, each kept for its first reader.
+	listings sync.Map
 }
 
 // Open returns the repository at the root of a file system.

@@ -88,7 +88,9 @@ func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits)
 
 // walk reads a folder as the given path of the skill: its SKILL.md, its other files, then its folders.
 func (r *reader) walk(parent tree.Dir, name, as string) {
-	dir, entries, err := parent.Enter(name)
+	kept, _ := r.listings.LoadAndDelete(path.Join(parent.Path, name))
+	known, _ := kept.([]fs.DirEntry)
+	dir, entries, err := parent.Enter(name, known)
 	if err != nil {
 		r.unread(as, "folder", source.NoteUnreadable, tree.Cause(err).Error())
 		return

@@ -18,9 +18,9 @@ const (
 	shortestExcerpt = 24
 )
 
-// The sorts of character in a block. Each is a field of 16 bits, so that one sum counts them all.
+// The sorts of character in a block. All have the lowest bit, and each a byte of its own, so that one sum counts them all.
 const (
-	upper = 1 << (16 * iota)
+	upper = 1 | 1<<(8*(iota+1))
 	lower
 	digit
 	sign
@@ -56,18 +56,22 @@ func appendBlocks(runs []Run, text string) []Run {
 	}
 }
 
-// nextBlock looks back from where the shortest block would end, and so skips most of a text unseen.
+// nextBlock tests the text ten bytes at a time, with one branch: every block covers one such group.
 func nextBlock(text string, from int) source.Span {
-	for probe := from + shortestBlock; probe <= len(text); probe = from + shortestBlock {
-		window := text[from:probe]
-		last := len(window) - 1
-		for last >= 0 && blockChars[window[last]] != 0 {
-			last--
+	const group = shortestBlock / 2
+	for at := from; at+group <= len(text); at += group {
+		g, is := text[at:at+group], &blockChars
+		if is[g[0]]&is[g[1]]&is[g[2]]&is[g[3]]&is[g[4]]&is[g[5]]&is[g[6]]&is[g[7]]&is[g[8]]&is[g[9]] == 0 {
+			continue
 		}
-		if last < 0 {
-			return source.Span{Start: from, End: blockEnd(text, probe)}
+		block := source.Span{Start: at, End: blockEnd(text, at+group)}
+		for block.Start > from && is[text[block.Start-1]] != 0 {
+			block.Start--
 		}
-		from += last + 1
+		if block.End-block.Start >= shortestBlock {
+			return block
+		}
+		at = block.End + 1 - group
 	}
 	return source.Span{}
 }
@@ -89,7 +93,7 @@ func looksEncoded(block string) bool {
 	for i := range len(block) {
 		sum += blockChars[block[i]]
 	}
-	count := func(sort uint64) int { return int(uint16(sum / sort)) }
+	count := func(sort uint64) int { return int(uint8(sum / (sort - 1))) }
 	if count(lower) == 0 && count(sign) > 0 {
 		return false
 	}

@@ -11,11 +11,10 @@ import (
 func appendRotated(runs []Run, text string) []Run {
 	const bounds = "\"'`\n"
 	for at, done := 0, 0; ; {
-		n := strings.Index(text[at:], "uggc")
-		if n < 0 {
+		if at = indexFrom(text, at, ':'); at == len(text) {
 			return runs
 		}
-		if at += n + len("uggc"); !strings.HasPrefix(strings.TrimPrefix(text[at:], "f"), "://") {
+		if at++; !strings.HasSuffix(text[:at], "uggcf:") && !strings.HasSuffix(text[:at], "uggc:") {
 			continue
 		}
 		span := source.Span{Start: done + strings.LastIndexAny(text[done:at], bounds) + 1, End: len(text)}

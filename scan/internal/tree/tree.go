@@ -57,8 +57,8 @@ type Dir struct {
 // Top returns the root as a folder.
 func Top(fsys fs.FS) Dir { return Dir{Path: ".", fsys: fsys, within: "."} }
 
-// Enter opens a folder under this one, and lists it by name. Close it after use.
-func (d Dir) Enter(name string) (Dir, []fs.DirEntry, error) {
+// Enter opens a folder under this one and, unless its entries are known, lists it by name. Close it after use.
+func (d Dir) Enter(name string, known []fs.DirEntry) (Dir, []fs.DirEntry, error) {
 	sub := Dir{Path: path.Join(d.Path, name), fsys: d.fsys, within: path.Join(d.within, name)}
 	if strings.Count(sub.Path, "/") >= Deepest {
 		return Dir{}, nil, errors.New("it lies under too many folders")
@@ -69,6 +69,9 @@ func (d Dir) Enter(name string) (Dir, []fs.DirEntry, error) {
 			return Dir{}, nil, err
 		}
 		sub.fsys, sub.within, sub.held = Disk{root}, ".", root
+	}
+	if known != nil {
+		return sub, known, nil
 	}
 	entries, err := fs.ReadDir(sub.fsys, sub.within)
 	if err != nil {
