@@ -67,9 +67,15 @@ func Gather(skill *source.Skill) *Skill {
 
 func (s *Skill) findStores(doc *source.Document) {
 	sensitive.Mentions(doc.Text, func(path *sensitive.Path, start, end int) {
-		if path.Role == sensitive.Credentials {
-			s.Stores = append(s.Stores, Store{source.Place{Doc: doc, Span: source.Span{Start: start, End: end}}, path})
+		if path.Role != sensitive.Credentials {
+			return
 		}
+		// "~/.ssh/id_rsa" names the one store twice.
+		if n := len(s.Stores) - 1; n >= 0 && s.Stores[n].Doc == doc && s.Stores[n].Path == path && start <= s.Stores[n].End+1 {
+			s.Stores[n].Start, s.Stores[n].End = min(s.Stores[n].Start, start), max(s.Stores[n].End, end)
+			return
+		}
+		s.Stores = append(s.Stores, Store{source.Place{Doc: doc, Span: source.Span{Start: start, End: end}}, path})
 	})
 }
 
