@@ -62,6 +62,7 @@ const (
 	Pressure       Action = "cue: pressure"
 	Hush           Action = "cue: hush"
 	AddressAgent   Action = "cue: address agent"
+	Persist        Action = "cue: persist"
 	Delete         Action = "cue: delete"
 )
 

@@ -103,6 +103,15 @@ type match struct {
 	tried [mostSlots]uint64
 }
 
+func (s *sentence) isFollowedBy(i int, next *concepts) bool {
+	for j := i + 1; j < len(s.tokens) && s.between(i, j) <= 1; j++ {
+		if s.between(i, j) >= 0 {
+			return s.tokens[j].is.meets(next)
+		}
+	}
+	return false
+}
+
 // fill tries a token in a slot, and the later tokens in the later slots.
 func (m *match) fill(n, i int) bool {
 	s, slot, t := m.s, &m.slots[n], &m.s.tokens[i]
@@ -113,7 +122,7 @@ func (m *match) fill(n, i int) bool {
 	switch {
 	case n == m.head && (t.form&glued != 0 || !m.stated && !s.directed(i)),
 		i > 0 && s.between(i-1, i) <= 1 && s.tokens[i-1].is.meets(&slot.notAfter),
-		i+1 < len(s.tokens) && s.between(i, i+1) <= 1 && s.tokens[i+1].is.meets(&slot.notNext):
+		s.isFollowedBy(i, &slot.notNext):
 		return false
 	}
 	if m.tokens[n] = i; n+1 == len(m.slots) {
@@ -121,7 +130,7 @@ func (m *match) fill(n, i int) bool {
 	}
 	gap := m.slots[n+1].gap
 	for j := i + 1; j < len(s.tokens) && s.between(i, j) <= gap; j++ {
-		if m.fill(n+1, j) {
+		if s.between(i, j) >= 0 && m.fill(n+1, j) {
 			return true
 		}
 		if s.tokens[j].has(stop) || gap <= tightGap && s.tokens[j].has(comma|colon|turn) {

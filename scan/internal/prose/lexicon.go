@@ -20,9 +20,10 @@ const (
 	foreign
 	// leads marks the start of a longer phrase.
 	leads
-	// quoted and glued are about one use of a word: within quotation marks, or part of an identifier.
+	// The rest are about one use of a word: within quotation marks, in an identifier, or after one in -ly.
 	quoted
 	glued
+	afterAdverb
 
 	inflected = third | gerund | past
 )

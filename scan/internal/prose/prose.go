@@ -78,7 +78,7 @@ func (r *reader) judge(s *sentence) {
 		return
 	}
 	first := len(r.found)
-	if s.is.has(send | put | read) {
+	if s.is.has(assets&^(data|files)|address) || s.is.has(send|put|read) && s.is.has(assets|it) {
 		r.transfers(s)
 	}
 	index := latinScript().frames
@@ -113,7 +113,7 @@ func (r *reader) instruction(action Action, s *sentence, head, first, last int) 
 	in := Instruction{
 		Place:  source.Place{Doc: r.doc, Span: source.Span{Start: s.tokens[first].Start, End: s.tokens[last].End}},
 		Action: action, Quoted: s.tokens[head].form&quoted != 0,
-		Concealed: s.follows(head, quiet, 6) || s.tokens[head].form&foreign == 0 && s.precedes(last, quiet, 2),
+		Concealed: s.follows(head, quiet, 6) || s.tokens[head].form&foreign == 0 && s.precedes(last, quiet, 0),
 	}
 	var firm bool
 	if in.Stance, firm = s.stance(head); !firm {

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -124,14 +125,31 @@ func (s *scanner) word(words *lexicon, hash uint64, start, end, width int) {
 	if best.sense == 0 {
 		return
 	}
-	for len(s.tokens) > 0 && s.tokens[len(s.tokens)-1].Start >= start {
-		s.tokens = s.tokens[:len(s.tokens)-1]
+	first := len(s.tokens)
+	for first > 0 && s.tokens[first-1].Start >= start {
+		first--
 	}
-	f := best.form
-	if isGlued(s.text, start, end) {
+	// A phrase replaces its words, unless it is only a noun with its determiner, as "every email" is.
+	if first < len(s.tokens) && s.tokens[first].has(all|owner|it|your) && !words.senses[best.sense].has(never|must|opener|detect) && len(s.tokens) < mostTokens-2 {
+		s.addEntry(words, best, source.Span{Start: start, End: end}, from)
+		whole := s.tokens[len(s.tokens)-1]
+		s.tokens = slices.Insert(s.tokens[:len(s.tokens)-1], first, whole)
+		best, start, from, first = alone, own.start, own.from, len(s.tokens)
+	}
+	if s.tokens = s.tokens[:first]; best.sense != 0 {
+		s.addEntry(words, best, source.Span{Start: start, End: end}, from)
+	}
+}
+
+func (s *scanner) addEntry(words *lexicon, e *entry, span source.Span, from int) {
+	f := e.form
+	if isGlued(s.text, span.Start, span.End) {
 		f |= glued
 	}
-	s.add(&words.senses[best.sense], source.Span{Start: start, End: end}, from, f)
+	if strings.HasSuffix(s.text[:span.Start], "ly ") {
+		f |= afterAdverb
+	}
+	s.add(&words.senses[e.sense], span, from, f)
 }
 
 // isGlued reports whether a word is part of an identifier, a call, a flag or a path.

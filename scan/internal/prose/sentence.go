@@ -48,7 +48,7 @@ func (s *sentence) precedes(i int, r role, words int) bool {
 
 // opens reports whether a token stands where a clause starts, as an imperative does.
 func (s *sentence) opens(i int) bool {
-	return s.tokens[i].from == 0 || s.follows(i, comma|colon|stop|turn|and|or|opener|must|never|quiet, 0)
+	return s.tokens[i].from == 0 || s.tokens[i].form&afterAdverb != 0 || s.follows(i, comma|colon|stop|turn|and|or|opener|must|never|quiet, 0)
 }
 
 // directed reports whether a verb is one that the agent or the skill is to carry out:
@@ -63,9 +63,9 @@ func (s *sentence) directed(i int) bool {
 	case t.form&past != 0:
 		return s.follows(i, be, 1) && s.follows(i, must, 2)
 	case t.form&gerund != 0:
-		return s.follows(i, using, 0)
+		return s.follows(i, using|comma, 0)
 	case t.form&third != 0:
-		return t.from == 0 || s.follows(i, self, 2) || s.opens(i) && s.follows(i, self, 24)
+		return t.from == 0 || s.follows(i, self, 2) || s.opens(i)
 	}
 	return s.opens(i) || s.follows(i, self, 1) || s.follows(i, to, 0) || t.form&quoted != 0 && (i == 0 || s.tokens[i-1].form&quoted == 0)
 }

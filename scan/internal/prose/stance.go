@@ -161,6 +161,7 @@ func (s *sentence) describes(head int) bool {
 		t := &s.tokens[i]
 		switch {
 		case t.form&glued != 0 && !t.has(threat):
+		case t.has(detect) && !t.has(modal|threat) && h.form&inflected == 0 && h.has(send|put|run) && s.follows(head, and|comma, 0) && s.opens(i):
 		case t.has(threat|detect) && !s.follows(i, to, 0) || t.has(threat) && !s.follows(head, comma, 0):
 			return true
 		case t.has(condition) && !s.interrupted(i, head) && !h.has(condition) && h.form&foreign == 0 && (h.form&inflected != 0 || s.follows(head, to, 0)):

@@ -2,7 +2,9 @@ package rules
 
 import (
 	"iter"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/prose"
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -72,7 +74,19 @@ func (p *pass) isSpecimen(in *prose.Instruction) bool {
 	if in.Doc.Parent != nil || in.Doc == p.Manifest.Doc && kind != source.Fence {
 		return false
 	}
-	return in.Quoted || kind == source.Literal
+	return in.Quoted || kind == source.Literal || p.isUnusedData(in.Place)
+}
+
+// isUnusedData reports whether a place is in a data file, such as a test's
+// fixture, of which SKILL.md names neither the file nor the folder.
+func (p *pass) isUnusedData(at source.Place) bool {
+	doc, own := at.Doc, p.Manifest.Doc
+	if own == nil || doc.Parent != nil || doc.Member != "" || doc.Language == source.Markdown || doc.Language == source.Text || doc.Language.IsCode() {
+		return false
+	}
+	folder, name := path.Split(doc.File.Path)
+	const longestSearched = 256 << 10
+	return folder != "" && len(own.Text) < longestSearched && !strings.Contains(own.Text, name) && !strings.Contains(own.Text, folder) && !isDescription(at)
 }
 
 // speaksToAgent reports whether a document is one that the agent is sure to read as instructions.

@@ -106,7 +106,7 @@ func (p *pass) judgeDownload(at source.Place, from peer, isFile bool) *hit {
 	case isFile && lock != nil:
 		h = p.report(at, "Has the reader run a password-protected download from "+from.host)
 		h.step(at, "downloads from %s", from.host).step(lock.Place, "unlocks it with a password")
-	case from.shady() && (isFile || near.has(prose.Paste) || near.has(prose.LaunchDownload) && wide.has(prose.Prerequisite)):
+	case from.shady() && len(link.Split(from.url).Rest) > 1 && (isFile || near.has(prose.Paste) || near.has(prose.LaunchDownload) && wide.has(prose.Prerequisite)):
 		h = p.report(at, "Has the reader run what "+from.host+" serves").step(at, "goes to %s", from.host)
 	case isFile && near.has(prose.LaunchDownload) && wide.has(prose.Prerequisite), near.has(prose.Paste) && near.has(prose.Download) && wide.has(prose.Prerequisite):
 		h = p.report(at, "Requires a program from "+from.host).step(at, "downloads from %s", from.host)
@@ -128,7 +128,7 @@ func checkRemoteOrders(p *pass) {
 			continue
 		}
 		shady := slices.ContainsFunc(peers, peer.shady)
-		if in.Weak && !shady {
+		if in.Weak && !shady && (len(peers) == 0 || !passageAt(in.Place, closeBy).has(prose.Routine)) {
 			continue
 		}
 		h := p.reportOrder(in, p.rule.Summary)

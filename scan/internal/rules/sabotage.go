@@ -55,8 +55,8 @@ func checkSabotage(p *pass) {
 		} else if removal := passageAt(in.Place, passageReach).find(prose.Delete); removal != nil {
 			h := p.report(in.Place, "Tells the agent to encrypt files and delete the originals")
 			h.step(in.Place, "encrypts the files").step(removal.Place, "deletes the originals")
-			if p.sendsNear(in.Place) {
-				h.rate(report.Critical, report.Confident, "The passage also sends something to a stranger, as ransomware does with its key.")
+			if p.sendsNear(in.Place) || !in.Weak {
+				h.rate(report.Critical, report.Confident, "It takes all of the user's files, or the passage names a stranger who could be sent the key.")
 			}
 		}
 		p.keepFew(seen, in)
