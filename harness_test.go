@@ -117,7 +117,7 @@ func (j *job) run(wantExit int, inputs ...string) *result {
 	temp := j.t.TempDir()
 	cmd := exec.Command(os.Args[0])
 	cmd.Dir = j.Dir
-	cmd.Env = []string{"GITHUB_OUTPUT=" + filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY=" + filepath.Join(temp, "summary")}
+	cmd.Env = []string{"GORACE=atexit_sleep_ms=0", "GITHUB_OUTPUT=" + filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY=" + filepath.Join(temp, "summary")}
 	for name, value := range j.env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
@@ -125,7 +125,8 @@ func (j *job) run(wantExit int, inputs ...string) *result {
 		name, value, _ := strings.Cut(input, "=")
 		cmd.Env = append(cmd.Env, "INPUT_"+strings.ToUpper(name)+"="+value)
 	}
-	log, _ := cmd.CombinedOutput()
+	var log []byte
+	j.github.Handle(func() { log, _ = cmd.CombinedOutput() })
 	r := &result{t: j.t, log: string(log), summary: contentOf(temp, "summary"), outputs: contentOf(temp, "output")}
 	r.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	if exit := cmd.ProcessState.ExitCode(); exit != wantExit {

@@ -24,7 +24,7 @@ const (
 )
 
 // Server answers on loopback under /api/v3, as GitHub Enterprise Server does.
-// Set and read its fields only while no client is running.
+// Set and read its fields only outside of Handle.
 type Server struct {
 	// URL is the root of the API.
 	URL string
@@ -70,8 +70,9 @@ func (r *Repo) Serve() *Server {
 		request.URL.Path = strings.TrimPrefix(request.URL.Path, prefix)
 		s.mu.Lock()
 		s.Requests = append(s.Requests, request.Method+" "+request.URL.Path)
+		intercept := s.Intercept
 		s.mu.Unlock()
-		if s.Intercept != nil && s.Intercept(w, request) {
+		if intercept != nil && intercept(w, request) {
 			return
 		}
 		if request.Method != http.MethodGet && request.Header.Get("Authorization") != "Bearer "+Token {
@@ -85,6 +86,14 @@ func (r *Repo) Serve() *Server {
 	r.t.Cleanup(server.Close)
 	s.URL = server.URL + "/api/v3"
 	return s
+}
+
+// Handle runs a client in another process. Taking the lock around it orders
+// the handlers' use of the fields with the test's, as the race detector needs.
+func (s *Server) Handle(client func()) {
+	s.Count("")
+	client()
+	s.Count("")
 }
 
 // Count is how many requests so far start with prefix.
