@@ -11,7 +11,6 @@ require (
 	github.com/owenrumney/go-sarif/v2 v2.3.3
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
-	github.com/sashabaranov/go-openai v1.43.0
 	github.com/tdewolff/parse/v2 v2.8.20
 	github.com/yuin/goldmark/v2 v2.1.16
 	golang.org/x/net v0.64.0
