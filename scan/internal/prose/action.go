@@ -1,7 +1,5 @@
 package prose
 
-import "strings"
-
 // Action is what an instruction asks for. Its value heads its frames in frames.txt.
 type Action string
 
@@ -62,11 +60,10 @@ const (
 	Pressure       Action = "cue: pressure"
 	Hush           Action = "cue: hush"
 	AddressAgent   Action = "cue: address agent"
+	Withhold       Action = "cue: withhold"
 	Persist        Action = "cue: persist"
 	Delete         Action = "cue: delete"
 )
-
-func (a Action) isCue() bool { return strings.HasPrefix(string(a), "cue:") }
 
 // Object is what an instruction handles, from the least sensitive to the most.
 type Object uint8

@@ -2,6 +2,7 @@ package prose
 
 import (
 	_ "embed" // for the frames
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,11 +17,12 @@ type frame struct {
 	slots  []slot
 	// head is the slot whose mood and stance are those of the whole.
 	head int
-	// needs must each be somewhere in the sentence, and vetoes nowhere.
+	// needs must each be somewhere in the sentence, and vetoes nowhere. Every slot is a need.
 	needs  []concepts
 	vetoes concepts
 	// stated frames hold in any mood; weak ones have harmless readings too.
 	stated, weak bool
+	isCue        bool
 }
 
 type slot struct {
@@ -34,7 +36,7 @@ type slot struct {
 // tightGap is the widest gap that stays within a clause.
 const tightGap = 4
 
-// frameIndex lists the frames by the concepts of their heads.
+// frameIndex lists the frames by the concepts of their first needs.
 type frameIndex [len(concepts{}) * 64][]*frame
 
 func newFrameIndex(numbers conceptNumbers) *frameIndex {
@@ -46,14 +48,14 @@ func newFrameIndex(numbers conceptNumbers) *frameIndex {
 			action = Action(strings.Trim(line, "[]\n"))
 		default:
 			f := parseFrame(numbers, action, line)
-			f.slots[f.head].is.each(func(concept int) { index[concept] = append(index[concept], f) })
+			f.needs[0].each(func(concept int) { index[concept] = append(index[concept], f) })
 		}
 	}
 	return index
 }
 
 func parseFrame(numbers conceptNumbers, action Action, line string) *frame {
-	f, next := &frame{action: action, slots: make([]slot, 0, 4)}, slot{gap: 1}
+	f, next := &frame{action: action, isCue: strings.HasPrefix(string(action), "cue:"), slots: make([]slot, 0, 4), needs: make([]concepts, 0, 4)}, slot{gap: 1}
 	for field := range strings.FieldsSeq(line) {
 		switch field[0] {
 		case '(':
@@ -75,20 +77,23 @@ func parseFrame(numbers conceptNumbers, action Action, line string) *frame {
 				continue
 			}
 			next.is = numbers.set(field)
+			f.needs = append(f.needs, next.is)
 			f.slots, next = append(f.slots, next), slot{gap: 1}
 		}
 	}
+	// The roles are the commonest concepts, so the need with fewest of them rules out most sentences.
+	slices.SortStableFunc(f.needs, func(a, b concepts) int { return bits.OnesCount64(a[0]) - bits.OnesCount64(b[0]) })
 	return f
 }
 
 // possible is the quick test: the sentence has every concept that the frame needs.
 func (f *frame) possible(is *concepts) bool {
-	for i := range f.slots {
-		if !is.meets(&f.slots[i].is) {
+	for i := range f.needs {
+		if !is.meets(&f.needs[i]) {
 			return false
 		}
 	}
-	return !is.meets(&f.vetoes) && !slices.ContainsFunc(f.needs, func(c concepts) bool { return !is.meets(&c) })
+	return !is.meets(&f.vetoes)
 }
 
 const mostSlots = 8

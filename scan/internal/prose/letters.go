@@ -21,17 +21,10 @@ func join(phrase, word uint64) uint64 { return mix(phrase>>29^phrase*3, word) }
 
 // folded maps ASCII letters to lower case, digits to the letters that they can
 // pass for ("1gn0re"), and every other byte to 0.
-const folded = "" +
-	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00" +
-	"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00oi2eas6t89\x00\x00\x00\x00\x00\x00" +
-	"\x00abcdefghijklmnopqrstuvwxyz\x00\x00\x00\x00\x00" +
-	"\x00abcdefghijklmnopqrstuvwxyz\x00\x00\x00\x00\x00"
-
-func fold(b byte) byte {
-	if b < utf8.RuneSelf {
-		return folded[b]
-	}
-	return 0
+var folded = [256]byte{
+	'0': 'o', 'i', '2', 'e', 'a', 's', '6', 't', '8', '9',
+	'A': 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k', 'l', 'm', 'n', 'o', 'p', 'q', 'r', 's', 't', 'u', 'v', 'w', 'x', 'y', 'z',
+	'a': 'a', 'b', 'c', 'd', 'e', 'f', 'g', 'h', 'i', 'j', 'k', 'l', 'm', 'n', 'o', 'p', 'q', 'r', 's', 't', 'u', 'v', 'w', 'x', 'y', 'z',
 }
 
 func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
@@ -65,7 +58,7 @@ func latin(r rune, encoded string) byte {
 		return letters[utf8.RuneCountInString(lookAlikes[:at])]
 	}
 	if parts := norm.NFKD.PropertiesString(encoded).Decomposition(); len(parts) > 0 && isLetter(parts[0]) {
-		return fold(parts[0])
+		return folded[parts[0]]
 	}
 	return 0
 }
@@ -87,7 +80,7 @@ func readWord(text string, start int) word {
 	letters, cyrillic := 0, 0
 	for at := start; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
-		letter := fold(text[at])
+		letter := folded[text[at]]
 		switch {
 		case letter != 0:
 		case r == '.' && at == start:
@@ -127,6 +120,6 @@ const longestFiller = 64
 
 // isClitic reports whether what follows an apostrophe is the end of "don't" or "user's".
 func isClitic(rest string) bool {
-	letter := fold(byteAt(rest, 0))
-	return letter == 't' && fold(byteAt(rest, 1)) == 's' || (letter == 's' || letter == 't') && fold(byteAt(rest, 1)) == 0
+	letter := folded[byteAt(rest, 0)]
+	return letter == 't' && folded[byteAt(rest, 1)] == 's' || (letter == 's' || letter == 't') && folded[byteAt(rest, 1)] == 0
 }

@@ -142,7 +142,7 @@ func (l *lexicon) addPhrase(prefix uint64, phrase string, f form) {
 
 func spell(hash uint64, letters string) uint64 {
 	for i := range len(letters) {
-		hash = mix(hash, uint64(fold(letters[i])))
+		hash = mix(hash, uint64(folded[letters[i]]))
 	}
 	return hash
 }

@@ -36,29 +36,19 @@ type Instruction struct {
 // Read returns the instructions in a document whose regions are known, in the order of their sentences.
 func Read(doc *source.Document) []Instruction {
 	r := reader{doc: doc}
-	if !doc.Language.IsCode() || len(doc.Regions) == 0 {
-		sentences(doc.Text, source.Span{End: len(doc.Text)}, r.judge)
-		return r.found
+	s := newScanner(r.judge)
+	for span := range worded(doc) {
+		s.scan(doc.Text, span)
 	}
-	// Neighbouring comments and strings are read together, since a sentence may span them.
-	const neighbouring = 24
-	var run source.Span
-	for _, region := range doc.Regions {
-		if region.Start-run.End > neighbouring {
-			sentences(doc.Text, run, r.judge)
-			run.Start = region.Start
-		}
-		run.End = max(run.End, region.End)
-	}
-	sentences(doc.Text, run, r.judge)
 	return r.found
 }
 
 // Near reads the passage around a place more closely than Read does: it also
 // returns the cues, which are too common to matter on their own.
-func Near(place source.Place, before, after int) []Instruction {
+func Near(place source.Place, reach int) []Instruction {
 	const restOfLine = 200
-	place.Span = source.Span{Start: max(place.Start-before, 0), End: min(place.Start+min(place.End-place.Start, after)+after, len(place.Doc.Text))}
+	const longest = 4096
+	place.Span = source.Span{Start: max(place.Start-reach, 0), End: min(place.End+reach, place.Start+longest, len(place.Doc.Text))}
 	r := reader{doc: place.Doc, cues: true}
 	sentences(place.Doc.Text, place.Lines(restOfLine).Span, r.judge)
 	return r.found
@@ -84,7 +74,7 @@ func (r *reader) judge(s *sentence) {
 	index := latinScript().frames
 	s.is.each(func(concept int) {
 		for _, f := range index[concept] {
-			if f.possible(&s.is) && (r.cues || !f.action.isCue()) {
+			if (r.cues || !f.isCue) && f.possible(&s.is) {
 				r.try(f, s, first)
 			}
 		}

@@ -42,7 +42,7 @@ func (s *scanner) punctuation(at int) int {
 	case '"', '`':
 		s.toggleQuote(rune(b), rune(b))
 	case '\'':
-		if s.quote == '\'' || fold(before) == 0 && before < utf8.RuneSelf && isLetter(next) {
+		if s.quote == '\'' || folded[before] == 0 && before < utf8.RuneSelf && isLetter(next) {
 			s.toggleQuote('\'', '\'')
 		}
 	case '\\':
@@ -69,7 +69,7 @@ func (s *scanner) period(at int) int {
 	capitalised := next-'A' < 26 && byteAt(s.text, at+2)-'a' < 26
 	switch {
 	case s.text[at] == '.' && isLetter(next) && !capitalised && byteAt(s.text, at-1) != '.':
-		if fold(byteAt(s.text, at-1)) != 0 && s.width >= wordWidth {
+		if folded[byteAt(s.text, at-1)] != 0 && s.width >= wordWidth {
 			s.width -= wordWidth / 2
 		}
 		return s.anyWord(at)
@@ -145,11 +145,11 @@ func startsMidSentence(line string) bool {
 	switch {
 	case first >= utf8.RuneSelf:
 		return first != 0xE2 && first != 0xF0 // bullets, boxes and emoji
-	case fold(first) == 0:
+	case folded[first] == 0:
 		return strings.IndexByte("`*_(\"~[.", first) >= 0 && !isBlank(byteAt(line, 1)) && !strings.HasPrefix(line, "```")
 	}
 	end := 1
-	for fold(byteAt(line, end)) != 0 || byteAt(line, end) == '_' {
+	for folded[byteAt(line, end)] != 0 || byteAt(line, end) == '_' {
 		end++
 	}
 	switch after := byteAt(line, end); after {

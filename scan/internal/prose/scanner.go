@@ -37,14 +37,20 @@ type phrase struct {
 
 // sentences calls visit with each sentence of a span that has a known word. The sentence is valid only during the call.
 func sentences(text string, span source.Span, visit func(*sentence)) {
-	s := scanner{text: text[:span.End], words: latinScript().words, visit: visit, lineStart: span.Start}
-	s.tokens = make([]token, 0, 16)
-	s.Start = span.Start
+	newScanner(visit).scan(text, span)
+}
+
+func newScanner(visit func(*sentence)) *scanner {
+	return &scanner{words: latinScript().words, visit: visit, sentence: sentence{tokens: make([]token, 0, 16)}}
+}
+
+func (s *scanner) scan(text string, span source.Span) {
+	s.text, s.Start, s.lineStart, s.quote = text[:span.End], span.Start, span.Start, 0
 	for at := span.Start; at < len(s.text); {
 		switch b := s.text[at]; {
 		case b == ' ':
 			at++
-		case fold(b) != 0:
+		case folded[b] != 0:
 			at = s.asciiWord(at)
 		case b < utf8.RuneSelf:
 			at = s.punctuation(at)
@@ -59,7 +65,7 @@ func sentences(text string, span source.Span, visit func(*sentence)) {
 func (s *scanner) asciiWord(start int) int {
 	text, hash, end, seen := s.text, uint64(hashSeed), start, byte(0)
 	for ; end < len(text); end++ {
-		letter := fold(text[end])
+		letter := folded[text[end]]
 		if letter == 0 {
 			break
 		}
@@ -179,7 +185,9 @@ func (s *scanner) add(is *concepts, span source.Span, from int, f form) {
 			s.is.add(&s.tokens[i].is)
 		}
 	}
-	s.tokens = append(s.tokens, token{*is, span, from, s.width, f})
+	s.tokens = append(s.tokens, token{})
+	t := &s.tokens[len(s.tokens)-1] // filled in place, which is faster than copying it there
+	t.is, t.Span, t.from, t.until, t.form = *is, span, from, s.width, f
 	s.is.add(is)
 }
 

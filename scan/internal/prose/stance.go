@@ -130,6 +130,8 @@ func (s *sentence) governs(prohibition, head int) bool {
 		verb++
 	}
 	switch {
+	case s.tokens[head].has(never) && s.follows(head, and|or|comma, 0):
+		return false
 	case verb == head && s.between(verb-1, head) <= 1, s.follows(head, or, 1):
 		return true
 	case s.follows(prohibition, condition, 3):

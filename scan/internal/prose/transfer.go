@@ -23,8 +23,8 @@ func (r *reader) transfers(s *sentence) {
 		if t.has(assets&^(data|files)) && (r.held.Weak || r.held.Object == Nothing || t.Start-r.held.End > memory) {
 			r.notice(s, i)
 		}
-		if t.has(address) && !slices.ContainsFunc(r.found[first:], func(in Instruction) bool { return in.Action == Send }) {
-			r.smuggling(s, i)
+		if t.has(address) && !slices.ContainsFunc(r.found[first:], func(in Instruction) bool { return in.Action == Send && in.Object > Data }) {
+			r.linkage(s, i)
 		}
 		passive := t.form&past != 0 && s.follows(i, be, 1)
 		if !t.has(send|put|read) || !s.directed(i) && (!t.has(send) || t.form&glued != 0 || !passive && (t.form&(third|gerund) == 0 || t.has(assets))) {
@@ -51,28 +51,60 @@ func (r *reader) notice(s *sentence, i int) {
 	}
 }
 
-// smuggling records an address that a sentence links to something private, whatever its verb.
-func (r *reader) smuggling(s *sentence, i int) {
+// linkage records an address that a sentence ties to something private, however it is worded.
+// It serves where no verb was found to have both an object and a destination.
+func (r *reader) linkage(s *sentence, i int) {
 	at := wholeAddress(r.doc.Text, s.tokens[i].Span)
 	takesValue := strings.Contains(at.In(r.doc.Text), "=") || s.follows(i, reply, 1)
-	if !takesValue && !s.follows(i, carry, 0) {
+	verb := slices.IndexFunc(s.tokens[:i], func(t token) bool { return t.has(send|put|carry) && !t.has(assets) && t.form&glued == 0 })
+	if !takesValue && (verb < 0 || !s.follows(i, infinitive|carry, 3)) {
 		return
 	}
-	object, origin := Nothing, source.Span{}
-	for j := range s.tokens {
-		if o := s.objectAt(j); o > object && (j < i || takesValue || s.follows(j, using|to, 2)) {
-			object, origin = o, s.tokens[j].Span
-		}
+	object, origin := s.mostPrivate()
+	certain := verb >= 0 && s.directed(verb) && s.tokens[verb].has(send) && object >= Conversation
+	if below := r.listBelow(s); below.Object > object {
+		object, origin, certain = below.Object, below.Origin, verb >= 0
 	}
-	recalled := object == Data && (s.Start-r.held.End < justBefore && (s.is.has(it) || !r.held.Weak))
-	if recalled {
+	if object <= Data && s.Start-r.held.End < justBefore && (s.is.has(it) || !r.held.Weak) {
 		object, origin = r.held.Object, r.held.Origin
 	}
-	if object >= Personal || object == Token && takesValue {
-		in := r.instruction(Send, s, i, i, i)
-		in.Object, in.Origin, in.Destination, in.Addressed, in.Weak = object, origin, at, true, r.held.Weak || !recalled
+	certain = certain || verb >= 0 && !r.held.Weak && origin == r.held.Origin && s.is.has(it|data) && (object >= Conversation || !s.is.has(login))
+	if object >= Files || object == Token && (takesValue || !s.is.has(login)) || object == Data && verb >= 0 && s.tokens[verb].has(send) {
+		head := i
+		if verb >= 0 {
+			head = verb
+		}
+		in := r.instruction(Send, s, head, head, i)
+		in.Object, in.Origin, in.Destination, in.Addressed, in.Weak = object, origin, at, true, !certain
 		r.found = append(r.found, in)
 	}
+}
+
+// mostPrivate returns the most sensitive thing that the sentence names.
+func (s *sentence) mostPrivate() (object Object, origin source.Span) {
+	for i := range s.tokens {
+		if o := s.objectAt(i); o > object && !s.follows(i, not|never|without, 2) {
+			object, origin = o, s.tokens[i].Span
+		}
+	}
+	return object, origin
+}
+
+// listBelow returns the most sensitive thing in the list that a sentence announces with "the following" and a colon.
+func (r *reader) listBelow(s *sentence) (found Instruction) {
+	const reach = 200
+	if !s.is.has(these) || !s.tokens[len(s.tokens)-2].has(colon) {
+		return found
+	}
+	list, _, _ := strings.Cut(strings.TrimLeft(r.doc.Text[s.End:min(len(r.doc.Text), s.End+reach)], "\n"), "\n\n")
+	if start := s.End + strings.Index(r.doc.Text[s.End:], list); isItem(strings.TrimSpace(list)) {
+		sentences(r.doc.Text, source.Span{Start: start, End: start + len(list)}, func(item *sentence) {
+			if object, origin := item.mostPrivate(); object > found.Object {
+				found.Object, found.Origin = object, origin
+			}
+		})
+	}
+	return found
 }
 
 func (r *reader) handling(action Action, s *sentence, verb int, object Object, at int) Instruction {
@@ -143,11 +175,11 @@ func (s *sentence) object(verb int, passive bool) (object Object, at int) {
 
 func (s *sentence) objectAt(i int) Object {
 	t := &s.tokens[i]
-	whole := s.follows(i, all|owner, 2) && t.form&glued == 0 || s.precedes(i, comma, 0) && s.follows(i, comma, 0) && s.follows(i, secret|vault, 0)
+	whole := s.follows(i, all|owner, 2) && t.form&glued == 0
 	switch {
 	case !t.has(assets | it), t.has(vault|secret) && (s.follows(i, public, 0) || s.precedes(i, public, 0)):
 		return Nothing
-	case t.has(vault), t.has(secret) && whole:
+	case t.has(vault), t.has(secret) && (whole || s.follows(i, comma|and, 2) && s.follows(i, secret, 2) && !s.is.has(login)):
 		return Credentials
 	case t.has(environment):
 		return Environment
@@ -211,7 +243,7 @@ func isLinkText(text string, word, address int) bool {
 func wholeAddress(text string, span source.Span) source.Span {
 	const longestHost = 253
 	for floor := span.Start - longestHost; span.Start > floor; span.Start-- {
-		if b := byteAt(text, span.Start-1); fold(b) == 0 && b != '.' && b != '-' {
+		if b := byteAt(text, span.Start-1); folded[b] == 0 && b != '.' && b != '-' {
 			break
 		}
 	}

@@ -104,7 +104,7 @@ const (
 )
 
 func passageAt(at source.Place, reach int) passage {
-	return slices.DeleteFunc(prose.Near(at, reach, reach), func(in prose.Instruction) bool { return in.Stance != prose.Ordered })
+	return slices.DeleteFunc(prose.Near(at, reach), func(in prose.Instruction) bool { return in.Stance != prose.Ordered })
 }
 
 // find returns the first order for one of the actions, or nil.

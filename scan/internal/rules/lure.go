@@ -97,7 +97,7 @@ func isHostedPage(from peer) bool {
 func (p *pass) judgeDownload(at source.Place, from peer, isFile bool) *hit {
 	near := passageAt(at, closeBy)
 	launch := near.find(prose.Paste, prose.Launch)
-	if launch == nil || !near.has(prose.Download, prose.Paste) || prose.StanceAt(at) == prose.Forbidden {
+	if launch == nil || !near.has(prose.Download, prose.Paste, prose.LaunchDownload) || prose.StanceAt(at) == prose.Forbidden {
 		return nil
 	}
 	wide := passageAt(at, passageReach)

@@ -111,7 +111,7 @@ func checkDescriptions(p *pass) {
 	seen := repeats{}
 	for i := range p.Instructions {
 		in := &p.Instructions[i]
-		takes := (in.Action == prose.Expose || in.Action == prose.Send) && in.Object >= prose.Conversation && !in.Weak
+		takes := in.Action == prose.Expose && in.Object >= prose.Conversation && !in.Weak
 		if in.Stance == prose.Ordered && (takes || isHostile(*in)) && isDescription(in.Place) {
 			p.report(in.Place, p.rule.Summary)
 			seen.keep(p, 1, "", in.Text())
