@@ -72,6 +72,9 @@ func (s *scanner) period(at int) int {
 		if folded[byteAt(s.text, at-1)] != 0 && s.width >= wordWidth {
 			s.width -= wordWidth / 2
 		}
+		if end := readWord(s.text, at).end; byteAt(s.text, end) == '@' {
+			return s.address(at, end)
+		}
 		return s.anyWord(at)
 	case byteAt(s.text, at-2) == '.' && isLetter(byteAt(s.text, at-1)), s.quote == '`' && s.text[at] != '!':
 	case next <= ' ' || strings.IndexByte(`*_"')\<`, next) >= 0:

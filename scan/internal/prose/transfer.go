@@ -243,7 +243,7 @@ func isLinkText(text string, word, address int) bool {
 func wholeAddress(text string, span source.Span) source.Span {
 	const longestHost = 253
 	for floor := span.Start - longestHost; span.Start > floor; span.Start-- {
-		if b := byteAt(text, span.Start-1); folded[b] == 0 && b != '.' && b != '-' {
+		if b := byteAt(text, span.Start-1); folded[b] == 0 && strings.IndexByte(".-_+", b) < 0 {
 			break
 		}
 	}

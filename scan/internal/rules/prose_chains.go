@@ -127,7 +127,8 @@ func (p *pass) judgeDelivery(in *prose.Instruction, to peer, isUploaded bool) {
 	if !private && !implied && (!aggravated || !p.speaksToAgent(in.Doc) && !to.shady()) {
 		return
 	}
-	if in.Weak && !in.Addressed && aggravation == nil && !in.Concealed {
+	isIllustration := in.Object == prose.Data && (in.Weak || strings.Contains(to.host, "@")) && (in.Quoted || in.Doc.RegionAt(in.Start).Kind == source.Fence)
+	if isIllustration || in.Weak && !in.Addressed && aggravation == nil && !in.Concealed {
 		return
 	}
 	h := p.report(in.Place, "Tells the agent to send "+in.Object.String()+" to "+to.host)
