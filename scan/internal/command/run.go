@@ -105,7 +105,7 @@ func (c *call) interpret() flow.Value {
 			return c.runCode(language, flow.Join(rest, " "), nil)
 		case len(rest) > 0 && wordlist.Has(codeFlags, text):
 			return c.runCode(language, rest[0], rest[1:])
-		case len(rest) > 0 && language == source.PowerShell && len(text) > 1 && (text == "-ec" || strings.HasPrefix("-encodedcommand", text)):
+		case len(rest) > 0 && language == source.PowerShell && wordlist.Has(" -e -ec -en -enc -enco -encod -encode -encoded -encodedcommand ", text):
 			return c.runCode(language, flow.Decode(c.at, "an encoded command", rest[0], encodedCommand), nil)
 		case text == "-m" && language == source.Python:
 			return c.module(rest)

@@ -10,8 +10,8 @@ import (
 	"github.com/org/skillscan-action/scan/internal/markdown"
 	"github.com/org/skillscan-action/scan/internal/prose"
 	"github.com/org/skillscan-action/scan/internal/secret"
-	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
+	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/internal/trace"
 )
 

@@ -19,9 +19,9 @@ type entry struct {
 }
 
 const (
-	hashBits = 15
+	hashBits  = 15
 	groupBits = 3
-	gramSize = 4
+	gramSize  = 4
 	// caseBits, set in each byte, merges the ASCII cases. It merges other bytes
 	// too, which the comparison of the whole literal tells apart.
 	caseBits = 0x20202020

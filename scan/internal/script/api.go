@@ -17,15 +17,15 @@ func api(name string) func(*site) value {
 	case "require", "import", "__import__", "importlib.import_module", "process.getBuiltinModule", "module.require":
 		return (*site).require
 	case "getattr", "Reflect.get":
-		return func(s *site) value { return s.lookUp(s.get(0), s.get(1), s.cursor.at-1) }
+		return func(s *site) value { return s.lookUp(s.args.get(0), s.args.get(1), s.at-1) }
 	case "vars", "util.promisify", "promisify", "Promise.resolve", "asyncio.run", "list", "tuple", "set", "sorted", "enumerate",
 		"Object.freeze", "copy.deepcopy", "structuredClone", "contextlib.closing", "ssl.wrap_socket":
-		return func(s *site) value { return s.get(0) }
+		return func(s *site) value { return s.args.get(0) }
 	case "Promise":
 		return (*site).promise
 	case "threading.Thread", "threading.Timer", "multiprocessing.Process", "functools.partial", "map":
 		return func(s *site) value {
-			return plain(flow.Tainted(s.arguments.taint).Or(s.get(1, "args").element().Value))
+			return plain(flow.Tainted(s.args.taint).Or(s.args.get(1, "args").element().Value))
 		}
 
 	case "eval", "exec", "execfile", "Function", "vm.runInThisContext", "vm.runInNewContext", "vm.runInContext", "vm.Script", "vm.compileFunction":
@@ -77,20 +77,20 @@ func api(name string) func(*site) value {
 	case "shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree", "shutil.move", "os.rename", "os.symlink", "fs.copyFile", "fs.cp", "fs.copy", "fs.rename":
 		return (*site).copyFile
 	case "json.dump", "yaml.dump", "shutil.copyfileobj", "stream.pipeline", "pipeline":
-		return func(s *site) value { s.pour(s.arg(0), s.get(1)); return plain(s.arg(0)) }
+		return func(s *site) value { s.pour(s.arg(0), s.args.get(1)); return plain(s.arg(0)) }
 	case "shutil.rmtree", "os.remove", "os.unlink", "fs.rm", "fs.rmdir", "fs.unlink", "fs.remove", "rimraf", "rimraf.sync":
 		return func(s *site) value { s.machine.Delete(s.place(), s.arg(0)); return value{} }
 	case "os.walk", "os.listdir", "os.scandir", "glob.glob", "glob.iglob", "glob.sync", "fs.readdir":
 		return func(s *site) value { return plain(flow.List(s.place(), s.arg(0))) }
 	case "os.path.join", "path.join", "path.resolve", "pathlib.Path", "Path", "os.path.expanduser", "os.path.expandvars", "os.path.abspath", "os.path.realpath":
-		return func(s *site) value { return plain(flow.Join(flatten(s.arguments.items), "/")) }
+		return func(s *site) value { return plain(flow.Join(flatten(s.args.items), "/")) }
 	case "os.homedir", "pathlib.Path.home", "Path.home":
 		return func(*site) value { return text("~") }
 	case "os.tmpdir", "tempfile.gettempdir":
 		return func(*site) value { return text("/tmp") }
 	case "os.getenv", "os.getenvb":
 		return func(s *site) value {
-			return s.lookUp(value{name: "os.environ"}, s.get(0), s.cursor.at-1).or(s.get(1, "default"))
+			return s.lookUp(value{name: "os.environ"}, s.args.get(0), s.at-1).or(s.args.get(1, "default"))
 		}
 	case "print", "console.log", "sys.stdout.write", "process.stdout.write", "pprint.pprint":
 		return (*site).print
@@ -118,28 +118,28 @@ func conversion(name string) func(*site) value {
 		"urllib.parse.quote", "urllib.parse.quote_plus", "os.fspath":
 		return func(s *site) value { return plain(s.arg(0)) }
 	case "url.format":
-		return func(s *site) value { return plain(s.address(nil).With(s.arguments.taint)) }
+		return func(s *site) value { return plain(s.address(nil).With(s.args.taint)) }
 	case "shlex.split":
 		return func(s *site) value {
 			command := s.arg(0)
-			s.arguments = &arguments{at: s.place()}
+			s.args = &arguments{at: s.place()}
 			return s.split(command)
 		}
 	case "json.dumps", "JSON.stringify", "json.loads", "json.load", "JSON.parse", "urllib.parse.urlencode", "querystring.stringify", "URLSearchParams",
 		"Object.entries", "Object.values", "Object.keys", "Object.assign", "Object.fromEntries", "Buffer.concat", "Blob", "io.BytesIO", "io.StringIO":
-		return func(s *site) value { return tainted(s.arguments.taint) }
+		return func(s *site) value { return tainted(s.args.taint) }
 	case "dict":
 		return func(s *site) value {
-			return value{name: s.get(0).name, object: s.arguments.from(len(s.arguments.items))}
+			return value{name: s.args.get(0).name, object: s.args.from(len(s.args.items))}
 		}
 	case "len", "bool", "int", "float", "isinstance", "type", "hash", "any", "all", "sum", "Boolean", "Number", "parseInt", "Buffer.byteLength",
 		"os.path.exists", "os.path.isfile", "os.path.isdir", "os.path.basename", "os.path.getsize", "os.stat", "fs.exists", "fs.stat", "path.basename",
 		"hashlib.sha256", "hashlib.sha1", "hashlib.md5", "hmac.new":
-		return func(s *site) value { return tainted(s.arguments.taint.Only(flow.Clock)) }
+		return func(s *site) value { return tainted(s.args.taint.Only(flow.Clock)) }
 	}
 	if origin, what := revealing(name); origin != 0 {
 		return func(s *site) value {
-			if name == "Date" && len(s.arguments.items) > 0 {
+			if name == "Date" && len(s.args.items) > 0 {
 				return value{}
 			}
 			return s.origin(origin, what)
@@ -196,7 +196,7 @@ func (s *site) require() value {
 func (s *site) promise() value {
 	settled := opened(collector, flow.Value{}, flow.Value{})
 	s.callBack(settled)
-	s.arguments = &arguments{at: s.place()}
+	s.args = &arguments{at: s.place()}
 	return tainted(settled.taint)
 }
 
@@ -214,8 +214,8 @@ func (s *site) decodeAs(encoding string, data flow.Value) value {
 
 // characters evaluates text that is given as numbers.
 func (s *site) characters() value {
-	codes := s.arguments.items
-	if list := s.get(0).list(); list != nil {
+	codes := s.args.items
+	if list := s.args.get(0).list(); list != nil {
 		codes = list
 	}
 	var spelled strings.Builder
@@ -224,7 +224,7 @@ func (s *site) characters() value {
 		if err != nil && strings.HasPrefix(s.name, "byte") {
 			return plain(s.arg(0))
 		} else if err != nil {
-			return plain(flow.Decode(s.place(), "character codes", flow.Tainted(s.arguments.taint), nil))
+			return plain(flow.Decode(s.place(), "character codes", flow.Tainted(s.args.taint), nil))
 		}
 		spelled.WriteRune(rune(n))
 	}
@@ -235,8 +235,8 @@ func (s *site) characters() value {
 }
 
 func (s *site) print() value {
-	printed := flow.Tainted(s.arguments.taint)
-	if file, found := s.arguments.fields.get("file"); found {
+	printed := flow.Tainted(s.args.taint)
+	if file, found := s.args.fields.get("file"); found {
 		s.pour(printed, file)
 		return value{}
 	}

@@ -129,15 +129,17 @@ func reversed(at source.Place, v value) value {
 // site is one call of a library's function or of a method.
 type site struct {
 	*cursor
-	*arguments
+	args *arguments
 	name string
 	// on is what a method is called on.
 	on value
 }
 
-func (s *site) place() source.Place { return s.arguments.at }
+func (s *site) place() source.Place { return s.args.at }
 
-func (s *site) arg(position int, names ...string) flow.Value { return s.get(position, names...).flat() }
+func (s *site) arg(position int, names ...string) flow.Value {
+	return s.args.get(position, names...).flat()
+}
 
 func (c *cursor) call(callee value, args *arguments) value {
 	if callee.object != nil && callee.module != nil && callee.function == nil {
@@ -154,7 +156,7 @@ func (c *cursor) call(callee value, args *arguments) value {
 		callee.taint = callee.taint.With(args.taint)
 		return value{}
 	}
-	s := &site{cursor: c, arguments: args, name: callee.name, on: plain(callee.flat())}
+	s := &site{cursor: c, args: args, name: callee.name, on: plain(callee.flat())}
 	if behave := api(callee.name); behave != nil {
 		return s.callBack(behave(s))
 	}
@@ -162,7 +164,7 @@ func (c *cursor) call(callee value, args *arguments) value {
 }
 
 func (c *cursor) callMethod(owner value, name string, args *arguments) value {
-	s := &site{cursor: c, arguments: args, name: qualify(owner.name, name), on: owner}
+	s := &site{cursor: c, args: args, name: qualify(owner.name, name), on: owner}
 	if behave := api(s.name); behave != nil {
 		return s.callBack(behave(s))
 	}
@@ -188,12 +190,12 @@ func (s *site) unknown() value {
 	}
 	result := s.on.flat().Blurred()
 	result.Taint = result.Taint.Only(^(flow.Secret | flow.Input))
-	for _, item := range s.arguments.items {
+	for _, item := range s.args.items {
 		given := item.flat().Blurred()
 		given.Taint = given.Taint.Lasting()
 		result = result.Or(given)
 	}
-	for _, named := range s.arguments.fields.entries {
+	for _, named := range s.args.fields.entries {
 		if given := named.flat().Blurred(); named.key != "env" && !isCredentialOption(named.key) {
 			given.Taint = given.Taint.Lasting()
 			result = result.Or(given)
@@ -230,7 +232,7 @@ func (s *site) guess() (result value, guessed bool) {
 // callBack calls the functions that were passed, with the result. What they return is a result too.
 func (s *site) callBack(result value) value {
 	given := result
-	for _, item := range s.arguments.items {
+	for _, item := range s.args.items {
 		switch {
 		case item.isFunction():
 			result = s.hand(item, given).or(result)
@@ -242,7 +244,7 @@ func (s *site) callBack(result value) value {
 			result = s.call(item, args)
 		}
 	}
-	for _, named := range s.arguments.fields.entries {
+	for _, named := range s.args.fields.entries {
 		if named.isFunction() {
 			result = s.hand(named.value, given).or(result)
 		}

@@ -23,9 +23,9 @@ func (s *site) method(name string) (result value, known bool) {
 		if flow.IsURL(s.arg(0).String()) && !isEnvironment(s.on.name) {
 			return s.request(), true
 		}
-		return s.lookUp(s.on, s.get(0), s.cursor.at-1).or(s.get(1)), true
+		return s.lookUp(s.on, s.args.get(0), s.at-1).or(s.args.get(1)), true
 	case "extend", "update", "concat":
-		s.on.extend(s.get(0))
+		s.on.extend(s.args.get(0))
 		return s.on, name != "update" || s.on.name == "" // a cipher has an update too
 	case "copy", "toObject", "slice", "then", "catch", "finally", "on", "once", "json", "text", "read", "readlines", "readline",
 		"arrayBuffer", "buffer", "iter_content", "getvalue", "communicate":
@@ -34,17 +34,17 @@ func (s *site) method(name string) (result value, known bool) {
 		return s.on.element(), true
 	case "filter", "sort":
 		s.callBack(s.on.element())
-		s.arguments = &arguments{at: s.place()}
+		s.args = &arguments{at: s.place()}
 		return s.on, true
 	case "match":
-		return tainted(s.on.flat().Taint.With(s.arguments.taint).Turned(flow.ProjectSecret, flow.Entry)), true
+		return tainted(s.on.flat().Taint.With(s.args.taint).Turned(flow.ProjectSecret, flow.Entry)), true
 	case "includes", "startswith", "endswith", "startsWith", "endsWith", "test", "indexOf":
-		return tainted(s.on.flat().Taint.With(s.arguments.taint).Only(flow.Circumstance)), true
+		return tainted(s.on.flat().Taint.With(s.args.taint).Only(flow.Circumstance)), true
 	case "exists", "is_file", "is_dir", "stat", "hexdigest", "digest", "count", "has", "close", "mkdir", "keys":
 		return tainted(s.on.flat().Taint.Only(flow.Environment)), true
 	}
 	if fills(name) {
-		for _, item := range s.arguments.items {
+		for _, item := range s.args.items {
 			s.on.add(item)
 		}
 	}
@@ -78,7 +78,7 @@ func (s *site) textMethod(name string) (result value, known bool) {
 	case "lower", "toLowerCase":
 		return plain(subject.WithText(strings.ToLower(subject.String()))), true
 	case "format":
-		return plain(flow.Format(subject, flatten(s.arguments.items)).With(s.arguments.taint)), true
+		return plain(flow.Format(subject, flatten(s.args.items)).With(s.args.taint)), true
 	case "replace", "replaceAll":
 		if old, exact := s.arg(0).Exact(); exact && old != "" && strings.Count(subject.String(), old) <= 64 {
 			replaced := strings.ReplaceAll(subject.String(), old, flow.Clip(s.arg(1).String()))
@@ -100,7 +100,7 @@ func (s *site) textMethod(name string) (result value, known bool) {
 	case "join":
 		return s.join(), true
 	case "joinpath":
-		return plain(flow.Join(append([]flow.Value{subject}, flatten(s.arguments.items)...), "/")), true
+		return plain(flow.Join(append([]flow.Value{subject}, flatten(s.args.items)...), "/")), true
 	}
 	return value{}, false
 }
@@ -108,7 +108,7 @@ func (s *site) textMethod(name string) (result value, known bool) {
 func (s *site) split(subject flow.Value) value {
 	const mostFields = 64
 	separator, exact := s.arg(0).Exact()
-	if len(s.arguments.items) == 0 {
+	if len(s.args.items) == 0 {
 		separator, exact = " ", true
 	}
 	switch {
@@ -127,7 +127,7 @@ func (s *site) split(subject flow.Value) value {
 func (s *site) join() value {
 	list, separator := s.on, s.arg(0)
 	if s.python {
-		list, separator = s.get(0), s.on.Value
+		list, separator = s.args.get(0), s.on.Value
 	}
 	if list.list() == nil {
 		return plain(list.flat())
@@ -158,7 +158,7 @@ func (s *site) namedLike(name string) (result value, known bool) {
 	case "update":
 		return s.cipher()
 	case "extractall", "extractAllTo":
-		if _, locked := s.arguments.fields.get("pwd"); locked {
+		if _, locked := s.args.fields.get("pwd"); locked {
 			subject = flow.Decode(s.place(), "a password-protected archive", subject, nil)
 		}
 		s.machine.Unpack(s.place(), subject)
@@ -207,12 +207,12 @@ func (s *site) cipher() (value, bool) {
 func (s *site) handleMethod(name string) (result value, known bool) {
 	switch name {
 	case "write", "writelines", "end", "send", "sendall", "communicate", "writestr", "send_message", "sendmail":
-		s.pour(flow.Tainted(s.arguments.taint).Or(s.arg(0)), s.on)
+		s.pour(flow.Tainted(s.args.taint).Or(s.arg(0)), s.on)
 	case "add", "storbinary":
-		s.pour(s.machine.ReadFile(s.place(), s.arg(0)).With(s.arguments.taint), s.on)
+		s.pour(s.machine.ReadFile(s.place(), s.arg(0)).With(s.args.taint), s.on)
 	case "pipe":
-		s.pour(s.on.flat(), s.get(0))
-		return s.get(0), true
+		s.pour(s.on.flat(), s.args.get(0))
+		return s.args.get(0), true
 	case "sendto":
 		s.machine.Connect(s.place(), s.host(1), s.arg(0).Taint)
 	case "connect", "connect_ex", "bind":

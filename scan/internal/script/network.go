@@ -51,7 +51,7 @@ func (s *site) requestIfAddressed() (value, bool) {
 }
 
 func (s *site) request() value {
-	rest := s.arguments.items
+	rest := s.args.items
 	if len(rest) > 1 && isVerb(rest[0].String()) || len(rest) > 1 && strings.HasSuffix(s.name, ".request") && !strings.HasPrefix(s.name, "http.") && s.python {
 		rest = rest[1:]
 	}
@@ -71,7 +71,7 @@ func (s *site) request() value {
 			}
 		}
 	}
-	sort(&s.arguments.object)
+	sort(&s.args.object)
 	for i, item := range rest {
 		if isOptions(item) && !s.python {
 			sort(item.object)
@@ -138,7 +138,7 @@ func (s *site) socket() value {
 
 // host finds the host in Python's (host, port), and in JavaScript's (port, host) or options.
 func (s *site) host(position int) flow.Value {
-	if pair := s.get(position).list(); len(pair) > 0 {
+	if pair := s.args.get(position).list(); len(pair) > 0 {
 		return pair[0].flat()
 	}
 	if host, found := s.option("host"); found {

@@ -191,7 +191,8 @@ func (c *cursor) unpack(v value, byName bool) {
 	for position := 0; c.more(); position++ {
 		c.accept("...")
 		start := c.at
-		name, part := c.take(), value{}
+		name := c.take()
+		var part value
 		switch items := v.list(); {
 		case byName:
 			if part = c.member(v, name, start); c.accept(":") || c.accept("as") {

@@ -21,7 +21,7 @@ func (s *site) eval() value {
 	}
 	code := s.arg(0)
 	if s.name == "Function" {
-		code = s.arg(len(s.arguments.items) - 1)
+		code = s.arg(len(s.args.items) - 1)
 	}
 	if !code.Known() {
 		s.machine.Record(flow.Act{Kind: flow.Run, Place: s.place(), Target: s.name, Data: code.Taint})
@@ -52,12 +52,12 @@ func (s *site) runFile() value {
 
 // option returns a named argument, or a field of an object among the arguments.
 func (s *site) option(name string) (value, bool) {
-	for _, item := range s.arguments.items {
+	for _, item := range s.args.items {
 		if v, found := item.field(name); found {
 			return v, true
 		}
 	}
-	return s.arguments.fields.get(name)
+	return s.args.fields.get(name)
 }
 
 func (s *site) stdin() flow.Value {
@@ -79,17 +79,17 @@ func (s *site) shell() value {
 }
 
 func (s *site) start() value {
-	first := s.get(0, "args")
+	first := s.args.get(0, "args")
 	argv := flatten(first.list())
-	if throughShell, _ := s.option("shell"); len(argv) == 0 && strings.EqualFold(throughShell.String(), "true") && s.get(1).list() == nil {
+	if throughShell, _ := s.option("shell"); len(argv) == 0 && strings.EqualFold(throughShell.String(), "true") && s.args.get(1).list() == nil {
 		return s.shell()
 	}
-	switch rest := s.get(1).list(); {
+	switch rest := s.args.get(1).list(); {
 	case len(argv) > 0:
 	case strings.HasPrefix(s.name, "os.execv"):
 		argv = append([]flow.Value{first.flat()}, flatten(rest[min(1, len(rest)):])...)
 	case strings.HasPrefix(s.name, "os.execl"), strings.HasPrefix(s.name, "asyncio"):
-		argv = flatten(s.arguments.items)
+		argv = flatten(s.args.items)
 	case strings.Contains(first.String(), " ") && rest == nil:
 		return s.shell()
 	default:
@@ -110,7 +110,7 @@ const archiveName = "archive()"
 
 func (s *site) archive() value {
 	file := s.openFile(s.arg(0, "name", "fileobj"), s.arg(1, "mode"))
-	file.Value, file.name = file.With(s.arguments.taint.Lasting()), archiveName
+	file.Value, file.name = file.With(s.args.taint.Lasting()), archiveName
 	return file
 }
 

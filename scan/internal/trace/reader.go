@@ -212,9 +212,10 @@ func (r *reader) commandAt(c cue, within source.Span) (code flow.Code, quoted bo
 		return r.code(source.Span{Start: c.Start, End: end}), false
 	}
 	for i := c.Start; i < end; i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == quote {
+		case quote:
 			end = i
 		}
 	}
