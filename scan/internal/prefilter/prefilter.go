@@ -41,7 +41,6 @@ type Match struct{ Pattern, Start, End int }
 func New(expressions []string) (*Set, error) {
 	set := &Set{patterns: make([]pattern, len(expressions))}
 	var literals []string
-	room := maxEntries
 	for i, expression := range expressions {
 		parsed, err := syntax.Parse(expression, syntax.Perl)
 		if err != nil {
@@ -50,24 +49,16 @@ func New(expressions []string) (*Set, error) {
 		p := &set.patterns[i]
 		p.regexp = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 		p.also = analyse(parsed).required()
-		if len(p.also) == 0 || p.also[0].entries() > room {
+		if len(p.also) == 0 {
 			set.unfiltered = append(set.unfiltered, i)
 			continue
 		}
-		room -= p.also[0].entries()
 		literals = append(literals, p.also[0]...)
 		set.owners = append(set.owners, slices.Repeat([]int{i}, len(p.also[0]))...)
 		p.also = p.also[1:]
 	}
 	set.words = NewWords(literals)
 	return set, nil
-}
-
-func (c clause) entries() (n int) {
-	for _, literal := range c {
-		n += entriesFor(literal)
-	}
-	return n
 }
 
 // Find returns the matches, ordered by pattern and then by place.

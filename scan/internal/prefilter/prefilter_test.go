@@ -72,6 +72,22 @@ func TestLosesNoMatch(t *testing.T) {
 	})
 }
 
+func TestWordsFindsEveryOccurrenceOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		literals := rapid.SliceOfN(rapid.StringMatching(`[ab@]{3,6}`), 1, 5).Draw(t, "literals")
+		text := rapid.StringMatching("[abAB@`]{0,30}").Draw(t, "text")
+		got := map[[2]int]int{}
+		NewWords(literals).Find(text, func(literal, start int) { got[[2]int{literal, start}]++ })
+		for i, literal := range literals {
+			for start := range len(text) {
+				if n := got[[2]int{i, start}]; n > 1 || (n == 1) != strings.HasPrefix(strings.ToLower(text[start:]), literal) {
+					t.Fatalf("%q found %d times at %d", literal, n, start)
+				}
+			}
+		}
+	})
+}
+
 func TestFindsAHitJustPastAWindow(t *testing.T) {
 	for length := Reach; length < Reach+16; length++ {
 		text := "key" + strings.Repeat("z", length) + "\nkey"

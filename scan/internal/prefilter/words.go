@@ -1,21 +1,21 @@
 package prefilter
 
 // Words finds many literals in one pass, whatever their ASCII case. It hashes
-// four bytes at each position into a small table, so that it costs almost
-// nothing to build: a process that scans one small skill builds it too.
+// the four bytes at every other position into a small table, so that it costs
+// almost nothing to build: a process that scans one small skill builds it too.
 type Words struct {
 	literals []string
 	// used marks the hashes that have entries. It is small enough to stay in the fastest cache.
 	used [1 << hashBits]uint8
 	// first holds the start of a list in entries for each group of hashes; 0 is none.
-	first   [1 << (hashBits - groupBits)]uint16
+	first   [1 << (hashBits - groupBits)]int32
 	entries []entry
 }
 
+// entry says that a literal has a gram at an offset.
 type entry struct {
-	gram         uint32
-	literal      int32
-	offset, next uint16
+	gram                  uint32
+	literal, offset, next int32
 }
 
 const (
@@ -25,51 +25,48 @@ const (
 	// caseBits, set in each byte, merges the ASCII cases. It merges other bytes
 	// too, which the comparison of the whole literal tells apart.
 	caseBits = 0x20202020
-	// maxEntries is what a table can index.
-	maxEntries = 1<<16 - 1
 )
 
 // NewWords indexes literals of three bytes or more, given in ASCII lower case.
 func NewWords(literals []string) *Words {
-	w := &Words{literals: literals, entries: make([]entry, 1, len(literals)+1)}
+	w := &Words{literals: literals, entries: make([]entry, 1, 1+4*len(literals))}
 	for i, literal := range literals {
-		if len(literal) >= gramSize {
-			offset := rarestGram(literal)
-			w.add(gramAt(literal, offset), i, offset)
-			continue
-		}
-		for last := range uint32(256) {
-			if last&0x20 != 0 {
-				w.add(gramAt(literal+" ", 0)|last<<24, i, 0)
-			}
-		}
+		// Of two grams side by side, one is at an even position of the text.
+		offset := rarestGrams(literal)
+		w.add(i, offset)
+		w.add(i, offset+1)
 	}
 	return w
 }
 
-func entriesFor(literal string) int {
-	if len(literal) < gramSize {
-		return 128
+// add indexes one gram of a literal, with every byte that can stand where it sticks out.
+func (w *Words) add(literal, offset int) {
+	text := w.literals[literal]
+	gram := gramAt(" "+text[:min(len(text), offset+gramSize)]+" ", offset+1)
+	shift, last := 0, uint32(0)
+	if offset < 0 {
+		last = 0xFF
+	} else if offset+gramSize > len(text) {
+		shift, last = 24, 0xFF
 	}
-	return 1
-}
-
-func (w *Words) add(gram uint32, literal, offset int) {
-	w.used[hash(gram)] = 1
-	slot := &w.first[hash(gram)>>groupBits]
-	w.entries = append(w.entries, entry{gram, int32(literal), uint16(offset), *slot})
-	*slot = uint16(len(w.entries) - 1)
+	for b := last & 0x20; b <= last; b = (b + 1) | 0x20 {
+		h := hash(gram | b<<shift)
+		w.used[h] = 1
+		w.entries = append(w.entries, entry{gram | b<<shift, int32(literal), int32(offset), w.first[h>>groupBits]})
+		w.first[h>>groupBits] = int32(len(w.entries) - 1)
+	}
 }
 
 // Find calls found with the index and start of every occurrence, in nearly the order of the text.
 func (w *Words) Find(text string, found func(literal, start int)) {
-	for at := 0; ; at++ {
+	at := 0
+	for ; ; at += 2 {
 		if at = w.skip(text, at); at+gramSize > len(text) {
 			break
 		}
 		w.verify(text, at, gramAt(text, at), found)
 	}
-	if at := len(text) - shortestLiteral; at >= 0 {
+	if at+shortestLiteral == len(text) {
 		w.verify(text, at, gramAt(text[at:]+" ", 0), found)
 	}
 }
@@ -77,19 +74,14 @@ func (w *Words) Find(text string, found func(literal, start int)) {
 // skip is the hot loop, apart from the rest so that it stays in registers.
 func (w *Words) skip(text string, at int) int {
 	used := &w.used
-	for ; at+2*gramSize <= len(text); at += 5 {
-		b := text[at : at+2*gramSize]
-		eight := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56 | (caseBits<<32 | caseBits)
-		if used[hash(uint32(eight))]|used[hash(uint32(eight>>8))]|used[hash(uint32(eight>>16))]|
-			used[hash(uint32(eight>>24))]|used[hash(uint32(eight>>32))] != 0 {
+	for ; at+10 <= len(text); at += 8 {
+		b := text[at : at+10]
+		if used[hash(gramAt(b, 0))]|used[hash(gramAt(b, 2))]|used[hash(gramAt(b, 4))]|used[hash(gramAt(b, 6))] != 0 {
 			break
 		}
 	}
-	for ; at+gramSize <= len(text); at++ {
-		if used[hash(gramAt(text, at))] != 0 {
-			break
-		}
+	for at+gramSize <= len(text) && used[hash(gramAt(text, at))] == 0 {
+		at += 2
 	}
 	return at
 }
@@ -116,11 +108,12 @@ var commonness = [256]uint8{
 	'd': 4, 'p': 4, 'u': 4, 'm': 4, 'h': 3, 'f': 3, 'g': 3, '-': 3, '.': 2, 'b': 2, 'y': 2,
 }
 
-func rarestGram(literal string) int {
-	best, lowest := 0, 1<<30
-	for at := range min(len(literal)-gramSize+1, 64) {
+// rarestGrams returns the offset of the first of two grams. A short literal's may start before it.
+func rarestGrams(literal string) int {
+	best, lowest := min(len(literal)-gramSize, 0), 1<<30
+	for at := range min(len(literal)-gramSize, 64) {
 		sum := 0
-		for _, b := range []byte(literal[at : at+gramSize]) {
+		for _, b := range []byte(literal[at : at+gramSize+1]) {
 			sum += int(commonness[b])
 		}
 		if sum < lowest {
