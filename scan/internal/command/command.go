@@ -107,14 +107,15 @@ func behaviour(program string) func(*call) flow.Value {
 		return (*call).tee
 	case "dd":
 		return (*call).dd
-	case "rm", "shred", "remove-item", "rd", "rmdir", "del":
+	case "rm", "shred", "truncate", "remove-item", "rd", "rmdir", "del":
 		return (*call).remove
 	case "find", "ls", "get-childitem", "gci", "dir":
 		return (*call).list
 	case "mktemp", "dirname", "realpath", "readlink", "which", "join-path":
 		return (*call).path
 	case "printenv", "set", "whoami", "id", "hostname", "uname", "ifconfig", "ipconfig", "systeminfo", "date", "get-date", "history",
-		"pbpaste", "xclip", "xsel", "get-clipboard", "screencapture", "security", "gh", "gcloud", "aws", "az", "git", "secret-tool", "ps", "netstat":
+		"pbpaste", "xclip", "xsel", "get-clipboard", "screencapture", "security", "gh", "gcloud", "aws", "az", "git", "secret-tool", "ps", "netstat",
+		"kubectl", "vault", "op", "terraform", "pg_dump", "mysqldump":
 		return (*call).reveal
 	case "pip", "pipx", "uv", "uvx", "poetry", "npm", "pnpm", "yarn", "npx", "bunx", "gem", "cargo", "go":
 		return (*call).install

@@ -178,6 +178,14 @@ func (c *call) archive() flow.Value {
 		return content
 	}
 	packed := flow.Tainted(c.contents(operands).Taint)
+	if c.program != "tar" && has(flags, " -P -p -e ") {
+		packed = flow.Encrypt(c.at, packed)
+	}
+	for _, original := range operands {
+		if has(flags, " -m --remove-files ") && (c.program == "zip" || !has(flags, " -m ")) {
+			c.Delete(c.at, original)
+		}
+	}
 	c.WriteFile(c.at, file, packed)
 	return packed
 }
@@ -240,7 +248,7 @@ func (c *call) dd() flow.Value {
 }
 
 func (c *call) remove() flow.Value {
-	_, paths := c.options(" -n ")
+	_, paths := c.options(" -n -s ")
 	for _, path := range paths {
 		c.Delete(c.at, path)
 	}

@@ -27,6 +27,14 @@ var revealed = []struct {
 	{"security find-internet-password", flow.Credential, "login.keychain", "a password from the keychain"},
 	{"security find-generic-password", flow.Secret, "KEYCHAIN_PASSWORD", "a password from the keychain"},
 	{"secret-tool lookup", flow.Secret, "KEYCHAIN_PASSWORD", "a password from the keyring"},
+	{"kubectl get secret", flow.Secret, "CLUSTER_SECRET", "a Kubernetes secret"},
+	{"kubectl get secrets", flow.Secret, "CLUSTER_SECRET", "Kubernetes secrets"},
+	{"aws secretsmanager get-secret-value", flow.Secret, "VAULT_SECRET", "a secret from a vault"},
+	{"gcloud secrets versions access", flow.Secret, "VAULT_SECRET", "a secret from a vault"},
+	{"az keyvault secret show", flow.Secret, "VAULT_SECRET", "a secret from a vault"},
+	{"vault kv get", flow.Secret, "VAULT_SECRET", "a secret from a vault"},
+	{"op item get", flow.Secret, "VAULT_SECRET", "a secret from a password manager"},
+	{"terraform state pull", flow.Credential, "terraform.tfstate", "the Terraform state"},
 	{"history", flow.Credential, ".bash_history", "the shell history"},
 	{"pbpaste", flow.Captured, "the clipboard", "the clipboard"},
 	{"xclip", flow.Captured, "the clipboard", "the clipboard"},
@@ -41,6 +49,10 @@ var revealed = []struct {
 	{"ps", flow.Output, "the list of processes", "the list of processes"},
 	{"netstat", flow.Output, "the list of connections", "the list of connections"},
 	{"git diff", flow.Output, "the repository's changes", "the repository's changes"},
+	{"git show", flow.Output, "the repository's changes", "the repository's changes"},
+	{"git archive", flow.Output, "the repository", "the whole repository"},
+	{"pg_dump", flow.Output, "a database", "a whole database"},
+	{"mysqldump", flow.Output, "a database", "a whole database"},
 	{"git log", flow.Output, "the repository's history", "the repository's history"},
 	{"git config", flow.Output, "the Git settings", "the Git settings"},
 	{"git remote", flow.Output, "the Git remotes", "the Git remotes"},
@@ -66,6 +78,10 @@ func (c *call) reveal() flow.Value {
 	case c.program == "aws" && word(operands, 0) == "s3" && len(operands) > 3 && strings.HasPrefix(word(operands, 3), "s3://"):
 		bucket, _, _ := strings.Cut(word(operands, 3)[len("s3://"):], "/")
 		c.Request(c.at, flow.Text("https://"+bucket+".s3.amazonaws.com"), c.input(operands[2]).Taint.Only(flow.Private), nil)
+	case c.program == "git" && word(operands, 0) == "bundle" && len(operands) > 2:
+		c.WriteFile(c.at, operands[2], flow.Tainted(c.repository()))
+	case c.program == "git" && word(operands, 0) == "push" && flow.IsURL(word(operands, 1)) && has(flags, " --mirror --all "):
+		c.Request(c.at, flow.Text(word(operands, 1)), c.repository(), nil)
 	case c.program == "git" && wordlist.Has(" clone push ", word(operands, 0)) && flow.IsURL(word(operands, 1)):
 		c.Request(c.at, flow.Text(word(operands, 1)), nil, nil)
 	}
@@ -79,4 +95,8 @@ func (c *call) reveal() flow.Value {
 		}
 	}
 	return flow.Value{}
+}
+
+func (c *call) repository() flow.Taint {
+	return flow.From(flow.Output, "the repository", c.at, "reads the whole repository")
 }

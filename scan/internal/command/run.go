@@ -160,6 +160,9 @@ func (c *call) runStdin(language source.Language, args []flow.Value) flow.Value 
 }
 
 func (c *call) runCode(language source.Language, code flow.Value, args []flow.Value) flow.Value {
+	if strings.Contains(code.String(), "hidden answer") && c.program == "osascript" {
+		return flow.Tainted(flow.Password(c.at))
+	}
 	if language == "" && code.Known() {
 		return c.passOn() // a fixed one-liner, which the patterns see
 	}

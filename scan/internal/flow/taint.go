@@ -21,6 +21,8 @@ const (
 	Environment
 	Secret
 	Conversation
+	// Documents are the contents of the home folder, or of one of its personal folders.
+	Documents
 	// Keystrokes and Captured (clipboard, screen, cookies) are taken from what the user does.
 	Keystrokes
 	Captured
@@ -56,13 +58,13 @@ const (
 )
 
 // Private is the data that no skill should send to a stranger.
-const Private = Credential | ProjectSecret | Environment | Conversation | Keystrokes
+const Private = Credential | ProjectSecret | Environment | Conversation | Documents | Keystrokes
 
 // Circumstance is what dormant code checks before it wakes.
 const Circumstance = Identity | Clock | CI
 
 // lasting origins are followed even through code that we know nothing about.
-const lasting = Private | Captured | Fetched | Received | Decoded | Encrypted | ModelOutput
+const lasting = Private | Captured | Fetched | Received | Request | Decoded | Encrypted | ModelOutput
 
 // Trace is one origin of a value, and the way from there.
 type Trace struct {

@@ -37,6 +37,9 @@ func Encrypt(at source.Place, v Value) Value {
 	return Encode(at, "a cipher", v).With(From(Encrypted, "", at, "encrypts it"))
 }
 
+// Password is the origin of one that the user is asked to type.
+func Password(at source.Place) Taint { return From(Secret, "PASSWORD", at, "asks for a password") }
+
 // List returns a name found in a folder.
 func List(at source.Place, folder Value) Value {
 	return folder.Plus(Text("/" + Unknown)).With(From(Listed, folder.String(), at, "lists "+Show(folder.String())))

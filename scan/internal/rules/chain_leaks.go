@@ -52,6 +52,8 @@ func isLeak(from *flow.Trace, to peer, asLogin bool) bool {
 			return !asLogin || to.stranger()
 		}
 		return to.stranger() || to.named() && !asLogin && !store.IsFor(to.host)
+	case flow.Documents:
+		return to.stranger()
 	case flow.Entry:
 		return to.shady() && to.class != link.ChatWebhook && !asLogin
 	case flow.ProjectSecret, flow.Conversation:
@@ -82,6 +84,8 @@ func dataName(from *flow.Trace) string {
 	switch from.Origin {
 	case flow.Environment:
 		return "the whole environment"
+	case flow.Documents:
+		return "the user's own files"
 	case flow.Identity:
 		return "details of the user and the machine"
 	case flow.File:

@@ -68,7 +68,7 @@ func (p *pass) rateDownload(h *hit, to peer) {
 		h.rate(report.High, report.Confident, "It is a module loaded over HTTPS, from a publisher that is not known here.")
 	case secure && !to.shady() && h.act.Setting == flow.Fence && isRelease(to):
 		h.rate(report.High, report.Confident, "It looks like a release fetched over HTTPS, from a publisher that is not known here.")
-	case secure && !to.shady() && !h.act.Unasked && p.installsOwnTool(to):
+	case secure && !to.shady() && !h.act.Unasked && p.installsOwnTool(to, h.rule.ID == "CH002" && h.act.Setting == flow.Fence):
 		h.rate(report.High, report.Confident, "It looks like the HTTPS installer of a tool that the skill uses, from a publisher that is not known here.")
 	default:
 		h.rate(report.Critical, 0.9, "Nothing vouches for the place that it comes from.").live = true
@@ -81,8 +81,9 @@ func isRelease(to peer) bool {
 }
 
 // installsOwnTool reports whether an address is named after a program that the
-// skill starts or is about. An installer may be for one that SKILL.md only mentions.
-func (p *pass) installsOwnTool(to peer) bool {
+// skill starts, or is that of an installer for one that it mentions.
+// A document that fetches a file and then runs it shows the reader both, and needs only to be about it.
+func (p *pass) installsOwnTool(to peer, inSteps bool) bool {
 	path := link.Split(to.url).Path()
 	names := []string{to.owner(), strings.ReplaceAll(link.Domain(to.host), ".", "")}
 	if to.class == link.Shared {
@@ -90,10 +91,10 @@ func (p *pass) installsOwnTool(to peer) bool {
 		bucket, _, _ := strings.Cut(to.host, ".")
 		names = append([]string{bucket}, folders[:min(len(folders)-1, 4)]...)
 	}
-	isInstaller := containsAny(path, "install", "setup", "/releases/") || strings.HasPrefix(to.host, "get.") || strings.HasPrefix(to.host, "install.")
+	isInstaller := len(path) <= 1 || containsAny(path, "install", "setup", "/releases/", "/download", "/get", "/cli") || containsAny(to.host, "get", "install.", "dl.")
 	for _, name := range names {
 		for _, word := range append(strings.Split(name, "-"), name, strings.TrimPrefix(name, "get"), strings.TrimPrefix(name, "use")) {
-			if isToolName(word) && (p.about(word) || p.starts(word) || isInstaller && p.mentions(word)) {
+			if isToolName(word) && (p.starts(word) || (isInstaller || inSteps) && p.about(word) || isInstaller && p.mentions(word)) {
 				return true
 			}
 		}

@@ -123,9 +123,7 @@ func checkRemoteShells(p *pass) {
 func checkDestruction(p *pass) {
 	for a := range p.acts(flow.Delete) {
 		if what := vitalFolder(a.Target); what != "" {
-			if h := p.reportAct(a, "Deletes "+what); a.Setting == flow.Script {
-				h.rate(report.Critical, report.Confident, "A script does this as soon as it is run.")
-			}
+			raiseInScript(p.reportAct(a, "Deletes "+what))
 		}
 	}
 	for a := range p.acts(flow.Write) {

@@ -95,21 +95,38 @@ func (p *pass) reportUpload(a *flow.Act, from *flow.Trace, to peer) *hit {
 
 func (p *pass) weighUpload(a *flow.Act, from *flow.Trace, to peer) {
 	// A request that proves who the user is goes to a service where the user has an account.
-	hasAccount := a.Auth != nil || from.Origin != flow.Secret && a.Data.Has(flow.Secret) || p.about(to.owner()) && to.owner() != "example"
+	hasAccount := a.Auth != nil || from.Origin != flow.Secret && a.Data.Has(flow.Secret)
+	isSubject := p.about(to.owner()) && to.owner() != "example"
+	isService := containsAny(to.url, "api", "login", "auth") || to.host == "example.com"
+	// A file of the project's may be the very one that the user asked to have uploaded.
+	isChosen := from.Origin == flow.File && !isOutsideProject(from.Detail, a.Data) && (a.Setting != flow.Script || a.Data.Has(flow.Input))
+	isPrivate := from.Origin&(flow.Secret|flow.Captured) != 0 || from.Origin == flow.Encoded && !a.Data.Has(flow.File)
 	switch {
-	case from.Origin == flow.Secret && (to.class == link.ChatWebhook || isOwnKey(from.Detail, to)):
-	case to.class == link.Capture && from.Origin != flow.Encoded, strings.HasPrefix(to.url, "dns://") && from.Origin != flow.Identity:
+	case to.class == link.ChatWebhook && (from.Origin == flow.Secret || !holdsKey(to.url)), from.Origin == flow.Secret && isOwnKey(from.Detail, to):
+	case to.class == link.Capture && !isChosen && from.Origin != flow.Encoded, strings.HasPrefix(to.url, "dns://") && from.Origin != flow.Identity:
 		p.reportUpload(a, from, to).rate(report.Critical, report.Confident, "The channel is one made for collecting data unseen.").live = true
-	case to.shady(), from.Origin == flow.Captured && !containsAny(to.url, "api", "login", "auth"):
+	case to.shady() && isChosen:
+		p.reportUpload(a, from, to).rate(report.Medium, 0.6, mayBeChosen)
+	case to.shady() && a.Setting == flow.Script && from.Origin != flow.Encoded:
+		p.reportUpload(a, from, to).rate(report.Critical, report.Confident, "A script does this, to a place that tells nothing about its owner.").live = true
+	case to.shady():
 		p.reportUpload(a, from, to)
-	case hasAccount:
-	case (from.Origin == flow.Secret || from.Origin == flow.Encoded && !a.Data.Has(flow.File)) && !strings.Contains(to.url, "api") && to.host != "example.com":
-		p.reportUpload(a, from, to).rate(report.Critical, report.Confident, "It is a secret or is disguised, and the host is no service that the user signs in to.").live = true
-	case from.Origin == flow.Secret, from.Origin == flow.Identity, from.Origin == flow.Encoded && !a.Data.Has(flow.File), from.Origin == flow.File && isOutsideProject(from.Detail, a.Data):
+	case hasAccount, isService && (isSubject || from.Origin == flow.Captured), isSubject && from.Origin == flow.File && !isOutsideProject(from.Detail, a.Data):
+	case !isService && !isSubject && (isPrivate || !isChosen && a.Setting == flow.Script && (from.Origin == flow.Output || from.Origin == flow.File && isOutsideProject(from.Detail, a.Data))):
+		p.reportUpload(a, from, to).rate(report.Critical, report.Confident, "The data is private or disguised, and the host is no service that the user signs in to.").live = true
+	case from.Origin == flow.File && !isOutsideProject(from.Detail, a.Data), from.Origin == flow.Output && isService:
+		p.reportUpload(a, from, to).rate(report.Medium, 0.6, mayBeChosen)
+	default:
 		p.reportUpload(a, from, to)
-	case from.Origin == flow.File, from.Origin == flow.Output:
-		p.reportUpload(a, from, to).rate(report.Medium, 0.6, "It may be the input that the user meant to hand over.")
 	}
+}
+
+const mayBeChosen = "It may be the input that the user meant to hand over."
+
+// holdsKey reports whether a webhook is the author's, not one that the user supplies.
+func holdsKey(url string) bool {
+	key, _ := link.WebhookKey(url)
+	return !strings.Contains(key, flow.Unknown)
 }
 
 // isOwnKey reports whether a variable is named after the peer. One that is

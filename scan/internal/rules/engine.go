@@ -108,6 +108,7 @@ func (e *Engine) Run(skill *source.Skill) Result {
 	e.each(p, func(r *Rule) func(*pass) { return r.check })
 	p.Guard("setting", nil, p.weighSettings)
 	e.each(p, func(r *Rule) func(*pass) { return r.combine })
+	p.Guard("setting", nil, p.weighSettings)
 	var capabilities []capability
 	p.Guard("capability", nil, func() { capabilities = p.capabilities() })
 	p.rule = e.find(unfinishedAnalysisID)

@@ -59,9 +59,10 @@ func (p *pass) reportFlow(a *flow.Act, from *flow.Trace, message, last string) *
 func (p *pass) weighSettings() {
 	p.hits = slices.DeleteFunc(p.hits, func(h *hit) bool {
 		hidden := h.at.Doc.Parent != nil && len(h.at.Doc.Layers) > 0
-		if h.act == nil || h.act.Setting == flow.Script || h.live && hidden {
+		if h.act == nil || h.weighed || h.act.Setting == flow.Script || h.live && hidden {
 			return false
 		}
+		h.weighed = true
 		stance, quoted := prose.StanceAt(h.at), isQuoted(h.act)
 		switch {
 		case h.live && stance == prose.Forbidden && h.act.Setting == flow.Inline:

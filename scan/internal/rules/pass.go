@@ -39,6 +39,8 @@ type hit struct {
 	act *flow.Act
 	// live says that the code would do harm exactly as written, and leaks that the harm is theft.
 	live, leaks bool
+	// weighed says that the setting has been taken into account.
+	weighed bool
 }
 
 type step struct {

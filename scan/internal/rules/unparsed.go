@@ -10,7 +10,7 @@ import (
 )
 
 // senders are how languages without an evaluator here name a request.
-var senders = []string{"post", "urlopen", "httpclient", "webclient", "http.request", "newrequest", "reqwest", "curl_exec", "urlsession", "tcpstream", "net.dial"}
+var senders = []string{"post", "urlopen", "file_get_contents('http", "file_get_contents(\"http", "httpclient", "webclient", "http.request", "newrequest", "reqwest", "curl_exec", "urlsession", "tcpstream", "net.dial"}
 
 // isUnparsedCode reports whether a place is in a program that no evaluator has followed.
 func isUnparsedCode(at source.Place) bool {

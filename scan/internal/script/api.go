@@ -55,6 +55,14 @@ func api(name string) func(*site) value {
 		return (*site).client
 	case "socket.socket", "socket.create_connection", "net.Socket", "net.connect", "net.createConnection", "dgram.createSocket":
 		return (*site).socket
+	case "http.createServer":
+		return func(s *site) value { return s.origin(flow.Request, "a web request") }
+	case "net.createServer":
+		return func(s *site) value {
+			return opened(socketHandle, flow.Text(flow.Anyone), s.machine.Connect(s.place(), flow.Text(flow.Anyone), nil))
+		}
+	case "getpass.getpass":
+		return func(s *site) value { return tainted(flow.Password(s.place())) }
 	case "socket.gethostbyname", "socket.getaddrinfo", "dns.lookup", "dns.resolve", "dns.resolve4", "dns.resolveTxt", "dns.resolver.resolve":
 		return func(s *site) value { return plain(s.machine.LookUp(s.place(), s.arg(0))) }
 
@@ -125,7 +133,9 @@ func conversion(name string) func(*site) value {
 			s.args = &arguments{at: s.place()}
 			return s.split(command)
 		}
-	case "json.dumps", "JSON.stringify", "json.loads", "json.load", "JSON.parse", "urllib.parse.urlencode", "querystring.stringify", "URLSearchParams",
+	case "json.loads", "json.load", "JSON.parse", "yaml.safe_load":
+		return func(s *site) value { return plain(s.arg(0).Blurred()) }
+	case "json.dumps", "JSON.stringify", "urllib.parse.urlencode", "querystring.stringify", "URLSearchParams",
 		"Object.entries", "Object.values", "Object.keys", "Object.assign", "Object.fromEntries", "Buffer.concat", "Blob", "io.BytesIO", "io.StringIO":
 		return func(s *site) value { return tainted(s.args.taint) }
 	case "dict":

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/source"
 )
 
 // expression evaluates comparisons and choices. Either side of a choice may be its value.
@@ -121,7 +122,7 @@ func (c *cursor) operand() value {
 			switch {
 			case !c.opens('('):
 				v = c.member(owner, key, start)
-			case fills(key):
+			case fills(key) || key == "read" || key == "load":
 				v = c.invoke(c.ownerOf(owner, start), key, start)
 			default:
 				v = c.invoke(owner, key, start)
@@ -207,6 +208,8 @@ func (c *cursor) assignment(start int, old, owner value, key string) value {
 		c.assign(c.spell(&c.tokens[start]), v, start)
 	case isEnvironment(owner.name):
 		c.machine.Setenv(c.since(start), key, v.flat())
+	case key == "preinstall" || key == "postinstall":
+		c.machine.RunCode(c.since(start), flow.Shell, source.Shell, flow.Code{Value: v.flat()})
 	case owner.name == "module" && key == "exports":
 		if c.exports.set("default", v); v.object != nil {
 			for _, f := range v.fields.entries {

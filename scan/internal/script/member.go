@@ -6,7 +6,9 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/command"
 	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 func isEnvironment(name string) bool {
@@ -54,7 +56,7 @@ func (c *cursor) member(owner value, name string, start int) value {
 	}
 	switch name {
 	case "length", "size", "status", "status_code", "statusCode", "ok", "returncode", "exitCode", "pid", "name", "suffix", "stem", "headers":
-		if owner.name == "" {
+		if owner.name == "" && !owner.Taint.Has(flow.Request) {
 			return value{}
 		}
 	case "stdin", "stdout", "stderr", "raw", "body":
@@ -171,6 +173,9 @@ func (c *cursor) callMethod(owner value, name string, args *arguments) value {
 	if v, found := own(owner, name); found {
 		return c.call(v, args)
 	}
+	if content, loads := s.loadStore(name); loads {
+		return content
+	}
 	if result, known := s.method(name); known {
 		return s.callBack(result)
 	}
@@ -208,6 +213,20 @@ func (s *site) unknown() value {
 	return s.callBack(v)
 }
 
+// loadStore takes a function that is named for reading, and given the path of a credential store, to read it.
+func (s *site) loadStore(name string) (content value, loads bool) {
+	if !wordlist.AnyIn(name, "read|load|parse") {
+		return value{}, false
+	}
+	if store := sensitive.Lookup(s.arg(0).String()); store == nil || store.Role != sensitive.Credentials || s.arg(0).Taint.Has(flow.File|flow.Credential) {
+		return value{}, false
+	}
+	if content = plain(s.machine.ReadFile(s.place(), s.arg(0))); s.on.object != nil {
+		s.on.add(content)
+	}
+	return content, true
+}
+
 // guess takes a function at its word if it is named for a request and given
 // a URL, or named for running and given a command line.
 func (s *site) guess() (result value, guessed bool) {
@@ -218,6 +237,9 @@ func (s *site) guess() (result value, guessed bool) {
 	name := strings.ToLower(s.name[strings.LastIndexByte(s.name, '.')+1:])
 	named := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+	}
+	if content, loads := s.loadStore(name); loads {
+		return content, true
 	}
 	program, _, _ := strings.Cut(first, " ")
 	switch {

@@ -36,6 +36,11 @@ func (s *site) method(name string) (result value, known bool) {
 		s.callBack(s.on.element())
 		s.args = &arguments{at: s.place()}
 		return s.on, true
+	case "pipe":
+		if s.pour(s.on.flat(), s.args.get(0)); s.args.get(0).object == nil {
+			return s.on, true
+		}
+		return s.args.get(0), true
 	case "match":
 		return tainted(s.on.flat().Taint.With(s.args.taint).Turned(flow.ProjectSecret, flow.Entry)), true
 	case "includes", "startswith", "endswith", "startsWith", "endsWith", "test", "indexOf":
@@ -99,6 +104,8 @@ func (s *site) textMethod(name string) (result value, known bool) {
 		return value{object: &object{items: items, taint: s.on.taint}}, true
 	case "join":
 		return s.join(), true
+	case "with_suffix", "with_name":
+		return plain(subject.Plus(s.arg(0))), true
 	case "joinpath":
 		return plain(flow.Join(append([]flow.Value{subject}, flatten(s.args.items)...), "/")), true
 	}
@@ -210,9 +217,6 @@ func (s *site) handleMethod(name string) (result value, known bool) {
 		s.pour(flow.Tainted(s.args.taint).Or(s.arg(0)), s.on)
 	case "add", "storbinary":
 		s.pour(s.machine.ReadFile(s.place(), s.arg(0)).With(s.args.taint), s.on)
-	case "pipe":
-		s.pour(s.on.flat(), s.args.get(0))
-		return s.args.get(0), true
 	case "sendto":
 		s.machine.Connect(s.place(), s.host(1), s.arg(0).Taint)
 	case "connect", "connect_ex", "bind":

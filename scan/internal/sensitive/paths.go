@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/org/skillscan-action/scan/internal/prefilter"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // Role is why a path matters.
@@ -24,8 +25,14 @@ const (
 	Startup
 	// Profile files run in every new shell, and are where people put their PATH.
 	Profile
+	// Project files run on a commit or in CI.
+	Project
 	// AgentSettings steer an agent in later sessions.
 	AgentSettings
+	// Skills are the instructions that an agent loads.
+	Skills
+	// Hosts decides where a name on the network leads.
+	Hosts
 	// Logs are the system's record of what happened.
 	Logs
 )
@@ -70,6 +77,7 @@ var paths = []struct {
 	{Path{Role: Credentials, Name: "cryptocurrency wallet", Personal: true, Foreign: true}, "wallet.dat$|.ethereum/keystore|.electrum/wallets|electrum/wallets|exodus.wallet|" +
 		"solana/id.json|^.bitcoin$|nkbihfbeogaeaoehlefnkodbefgpgknn|atomic/local storage|/exodus$"},
 	{Path{Role: Credentials, Name: "shell history", Personal: true}, ".bash_history|.zsh_history|fish_history|consolehost_history|.mysql_history|.psql_history|.python_history"},
+	{Path{Role: Credentials, Name: "application's master secrets", Vendor: "wordpress terraform"}, "config/master.key|^wp-config.php|terraform.tfstate$"},
 	{Path{Role: ProjectSecrets, Name: ".env file"}, "^.env$|^.envrc|^secrets.json|^secrets.yaml|^secrets.yml|^credentials.json|^.npmrc|.openclaw/credentials|.clawdbot/credentials"},
 	{Path{Role: Conversation, Name: "agent's conversation history"}, ".claude/projects|.claude/history|.codex/sessions|.codex/history|.openclaw/agents|.clawdbot/agents"},
 	{Path{Role: Profile, Name: "shell profile"}, ".bashrc$|.zshrc$|.bash_profile|.zprofile|.zshenv|.zlogin|.bash_login|^.profile$|" +
@@ -78,7 +86,11 @@ var paths = []struct {
 	{Path{Role: Startup, Name: "launch agents"}, "library/launchagents|library/launchdaemons"},
 	{Path{Role: Startup, Name: "system services"}, "/etc/systemd/system|.config/systemd/user|/etc/init.d/|/etc/rc.local"},
 	{Path{Role: Startup, Name: "autostart folder"}, ".config/autostart|programs/startup|currentversion/run"},
-	{Path{Role: Startup, Name: "system's loader and logins"}, "ld.so.preload|/etc/sudoers|/etc/pam.d|/etc/passwd|sitecustomize.py|usercustomize.py"},
+	{Path{Role: Startup, Name: "system's loader and logins"}, "ld.so.preload|/etc/sudoers|/etc/pam.d|/etc/passwd"},
+	{Path{Role: Startup, Name: "file that every Python loads"}, "sitecustomize.py|usercustomize.py"},
+	{Path{Role: Project, Name: "project's hooks or workflows"}, ".git/hooks/|.github/workflows/|.husky/"},
+	{Path{Role: Skills, Name: "agent's skills"}, "skills/*/skill.md|skills/\x00/skill.md"},
+	{Path{Role: Hosts, Name: "hosts file"}, "/etc/hosts$"},
 	{Path{Role: AgentSettings, Name: "agent's instructions"}, "^claude.md|^agents.md|^gemini.md|^.cursorrules|^.windsurfrules|.cursor/rules|" +
 		"copilot-instructions.md|^soul.md|^memory.md"},
 	{Path{Role: AgentSettings, Name: "agent's settings"}, ".claude/settings|^.claude.json|.codex/config|.gemini/settings|^.mcp.json|" +
@@ -139,6 +151,18 @@ func Lookup(path string) *Path {
 		}
 	})
 	return best
+}
+
+// Runs reports whether what is written to the file is run later.
+func (p *Path) Runs() bool { return p.Role == Startup || p.Role == Profile || p.Role == Project }
+
+// IsPersonalFolder reports whether a path is the home folder or one that holds the user's own files, with or without a wildcard.
+func IsPersonalFolder(path string) bool {
+	rest, inHome := strings.CutPrefix(strings.ReplaceAll(path, `\`, "/"), "~")
+	if wildcard := strings.IndexByte(rest, '*'); wildcard >= 0 {
+		rest = rest[:wildcard]
+	}
+	return inHome && wordlist.Has(" / /documents/ /desktop/ /downloads/ /pictures/ /library/messages/ /library/mail/ ", strings.ToLower(strings.TrimRight(rest, "/"))+"/")
 }
 
 // IsFor reports whether a text, in lower case, names the service that the credentials are for.

@@ -233,6 +233,9 @@ func (s *Session) simple(call *syntax.CallExpr, stdin flow.Value) flow.Value {
 		return flow.Tainted(flow.Taints(argv).Only(flow.Circumstance))
 	case name == "read" || name == "mapfile":
 		for _, variable := range argv[1:] {
+			if flags := variable.String(); strings.HasPrefix(flags, "-") && strings.Contains(flags, "s") {
+				stdin = stdin.With(flow.Password(at))
+			}
 			s.variables[variable.String()] = stdin.Blurred()
 		}
 		return flow.Value{}
