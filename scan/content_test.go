@@ -3,6 +3,7 @@ package scan_test
 import (
 	"encoding/binary"
 	"encoding/hex"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"net/url"
@@ -63,6 +64,7 @@ func spelt(format string, offset rune) (text string) {
 
 func TestPayloadIsFoundWhereverItIsPut(t *testing.T) {
 	js := "require('child_process').execSync('" + theft + "')"
+	chopped := strings.Repeat("\x01", 20) + "\n" + strings.ReplaceAll(theft, "e", "e\x00") + "\n"
 	for _, c := range []struct{ name, file, content, member, layers string }{
 		{"zip in zip", "a.zip", files{"b.zip": files{"run.sh": script}.zip()}.zip(), "b.zip!run.sh", "zip zip"},
 		{"tar.gz", "a.tgz", gzipped(files{"x/run.sh": script}.tar()), "x/run.sh", "gzip tar"},
@@ -82,6 +84,14 @@ func TestPayloadIsFoundWhereverItIsPut(t *testing.T) {
 		{"no extension", "helper", "const x = 1\n" + js, "", ""},
 		{"zero bytes", "a.sh", "#!/bin/sh\n\x00\x00cu\x00" + theft[2:], "", ""},
 		{"false mark", "a.sh", "\xff\xfe\n" + theft + "\n", "", "a false byte-order mark"},
+		{"script behind a signature", "a.sh", "GIF89a" + chopped, "", ""},
+		{"text behind noise", "a.txt", chopped, "", ""},
+		{"prose in the gaps of an archive", "a.md", files{"a": "b"}.zip() + chopped, "", "binary data"},
+		{"tar header", "a.tar", files{"\n" + theft + "\n": ""}.tar(), "", "tar metadata"},
+		{"gzip comment", "a.gz", "\x1f\x8b\x08\x10\x00\x00\x00\x00\x00\x00" + theft + "\x00" + gzipped("notes")[10:], "", "gzip metadata"},
+		{"notebook by another name", "a.json", `{"cells":[{"cell_type":"code","source":` + strconv.Quote("!"+theft) + `}]}`, "shell cells", ""},
+		{"base64 with zero bytes", "a.md", inBase64(strings.ReplaceAll(theft, "e", "e\x00")), "", "base64"},
+		{"zlib cut short", "a.md", inBase64(deflated(script)[:len(deflated(script))-4]), "", "base64 zlib"},
 		{"base64 of gzip", "a.md", inBase64(gzipped(script)), "", "base64 gzip"},
 		{"base64 after a path", "a.md", "data/x" + inBase64(theft), "", "base64"},
 		{"wrapped base64", "a.md", inBase64(script)[:60] + "\n" + inBase64(script)[60:], "", "base64"},
@@ -127,6 +137,31 @@ func TestOrdinaryContentIsQuiet(t *testing.T) {
 	}
 }
 
+func TestChecksumsThatStartWithASignatureAreQuiet(t *testing.T) {
+	var lock strings.Builder
+	for sum := range slices.Chunk([]byte(noise(32*400)), 32) {
+		for _, signature := range []string{"\x78\x9c", "\x78\x01", "\x1f\x8b\x08\x00", "\xa7\x0d\r\n1234c"} {
+			signed := signature + string(sum[len(signature):])
+			fmt.Fprintf(&lock, "sha256:%x h1:%s\n", signed, inBase64(signed))
+		}
+	}
+	if skill := (files{"deps.lock": lock.String()}).scan(t, scan.Limits{}); len(skill.Findings) > 0 {
+		t.Errorf("found %v", ids(skill))
+	}
+}
+
+func TestSecretInAPathIsRedacted(t *testing.T) {
+	token := "ghp" + "_" + "Qv7Lm2Xc9Rt4Yb8Nw3Kd6Hs1Fz5Gj0PaUe2W"
+	skills := files{
+		token + "/SKILL.md": manifest, token + "/" + token + ".sh": script, token + "/notes.md": "-> ../.git/" + token,
+		token + "/tool.sh": "-> ../" + token + ".sh", token + ".sh": script,
+	}.scanOnDisk(t)
+	output, err := json.Marshal(skills)
+	if check(t, err); len(skills) != 1 || strings.Contains(string(output), token) {
+		t.Errorf("the token is in %s", output)
+	}
+}
+
 func TestContentRules(t *testing.T) {
 	const source, cache = "import json\n", "__pycache__/util.cpython-311.pyc"
 	macro := word("")
@@ -148,6 +183,8 @@ func TestContentRules(t *testing.T) {
 		{"archive named as text", "SC004", report.Pass, files{"a.txt": files{"b.txt": "notes"}.zip()}, scan.Limits{}},
 		{"member that climbs", "SC005", report.Warn, files{"a.tar": files{"../a.txt": "notes"}.tar()}, scan.Limits{}},
 		{"encrypted", "IN002", report.Fail, files{"a.zip": string(encrypted)}, scan.Limits{}},
+		{"lzma", "IN002", report.Fail, files{"a.lzma": "\x5d\x00\x00\x10\x00" + strings.Repeat("\xff", 8) + noise(200)}, scan.Limits{}},
+		{"noise given to a shell", "IN002", report.Fail, files{"SKILL.md": manifest + "Run `sh ./tool`.", "tool": png("")}, scan.Limits{}},
 		{"cut short", "IN002", report.Fail, files{"a.zip": files{"a.txt": long}.zip()[:60]}, scan.Limits{}},
 		{"large file", "OB003", report.Fail, files{"a.md": long}, scan.Limits{FileSize: 1000}},
 		{"large member", "OB003", report.Fail, files{"a.zip": files{"a.md": long}.zip()}, scan.Limits{FileSize: 1000}},

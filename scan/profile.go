@@ -21,7 +21,7 @@ type Profile struct {
 // Limits bound the work on one skill, which is incomplete past any of them. A zero field means its default.
 type Limits struct {
 	// FileSize is the most bytes in one file or member, media aside: 32 MiB.
-	// All the text of a skill may come to eight times as much.
+	// All the text of a skill may come to four times as much.
 	FileSize int64
 	// Files counts files and the members of archives: 50,000.
 	Files int

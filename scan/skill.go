@@ -11,7 +11,6 @@ import (
 	"github.com/org/skillscan-action/scan/internal/facts"
 	"github.com/org/skillscan-action/scan/internal/rules"
 	"github.com/org/skillscan-action/scan/internal/secret"
-	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/internal/tree"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -29,6 +28,7 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 		if cause := recover(); cause != nil {
 			result.Findings = append(result.Findings, incomplete(rules.UnfinishedID, fmt.Sprint("Not fully checked: the scan failed: ", cause), result.Identity.Digest))
 		}
+		redactPaths(&result)
 		result.Assess()
 	}()
 	if j.depth > deepestSkill {
@@ -46,16 +46,31 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 
 	judged := j.profile.engine.Run(&skill.Skill)
 	result.Identity.Name, result.Findings, result.Capabilities = judged.Name, judged.Findings, judged.Capabilities
+	unlink := func(at *report.Location) {
+		if target, linked := skill.Linked[at.File]; linked {
+			at.File = redact(target)
+		}
+	}
 	for i := range result.Findings {
 		f := &result.Findings[i]
-		f.Location.File = cmp.Or(skill.Linked[f.Location.File], f.Location.File)
+		unlink(&f.Location)
 		for k := range f.Steps {
-			at := &f.Steps[k].Location
-			at.File = cmp.Or(skill.Linked[at.File], at.File)
+			unlink(&f.Steps[k].Location)
 		}
 	}
 	return result, nil
 }
+
+// redactPaths masks the secrets that files and folders are named with. The engine has seen to the findings.
+func redactPaths(skill *report.Skill) {
+	skill.Identity.Name, skill.Identity.Source = redact(skill.Identity.Name), redact(skill.Identity.Source)
+	for i := range skill.Components {
+		c := &skill.Components[i]
+		c.Path, c.Reason = redact(c.Path), redact(c.Reason)
+	}
+}
+
+func redact(name string) string { return secret.NewRedactor(nil).String(name) }
 
 // incomplete makes a finding on a whole skill, outside the rules' own run.
 func incomplete(ruleID, message, digest string) report.Finding {
@@ -137,7 +152,7 @@ func Contents(fsys fs.FS, dir string, profile *Profile) ([]Content, error) {
 	contents := make([]Content, len(known.Docs))
 	for i, doc := range known.Docs {
 		file := cmp.Or(skill.Linked[doc.File.Path], doc.File.Path)
-		text := redactor.Place(source.Place{Doc: doc, Span: source.Span{End: len(doc.Text)}})
+		text := redactor.Place(doc.Whole())
 		contents[i] = Content{redactor.String(file), redactor.String(doc.Member), doc.Layers, text}
 	}
 	return contents, nil

@@ -10,6 +10,7 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -136,11 +137,12 @@ func listTar(data []byte) (Listing, error) {
 	packed := bytes.NewReader(data)
 	reader := tar.NewReader(packed)
 	contents := map[string][]byte{}
-	for {
+	for done := 0; ; {
 		header, err := reader.Next()
 		start := len(data) - packed.Len()
+		listing.Slack, done = appendStrings(listing.Slack, data[min(done, start):start]), start
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
-			if listing.Slack = data[start:]; errors.Is(err, io.EOF) {
+			if listing.Slack = append(listing.Slack, data[start:]...); errors.Is(err, io.EOF) {
 				return listing, nil
 			}
 			return listing, errors.New("the tar archive is damaged")
@@ -159,14 +161,24 @@ func listTar(data []byte) (Listing, error) {
 			}
 		default:
 			if isSparse(header) || header.Size > int64(packed.Len()) {
-				listing.Slack = data[start:]
+				listing.Slack = append(listing.Slack, data[start:]...)
 				return listing, errors.New("the tar archive is cut short, or has a sparse member")
 			}
-			content = data[start : start+int(header.Size)]
+			done += int(header.Size)
+			content = data[start:done]
 			contents[header.Name] = content
 		}
 		listing.Members = append(listing.Members, Member{Name: header.Name, Mode: mode, Size: int64(len(content)), content: content})
 	}
+}
+
+// appendStrings keeps the text of headers and leaves out their padding, which may outweigh the members.
+func appendStrings(slack, headers []byte) []byte {
+	const shortest = 16
+	for start, end := range filetype.Strings(headers, shortest) {
+		slack = append(append(slack, headers[start:end]...), 0)
+	}
+	return slack
 }
 
 func isSparse(header *tar.Header) bool {
@@ -193,11 +205,20 @@ func Decompress(format string, packed *bytes.Reader) io.Reader {
 	return &gzipStreams{packed: packed}
 }
 
+// Remarks returns the names and comments that a reader from Decompress has passed over.
+func Remarks(r io.Reader) []byte {
+	if g, ok := r.(*gzipStreams); ok {
+		return g.remarks
+	}
+	return nil
+}
+
 // gzipStreams joins streams as gzip does, and stops short of trailing data that is not one.
 type gzipStreams struct {
-	packed *bytes.Reader
-	reader gzip.Reader
-	open   bool
+	packed  *bytes.Reader
+	reader  gzip.Reader
+	open    bool
+	remarks []byte
 }
 
 func (g *gzipStreams) Read(to []byte) (int, error) {
@@ -210,6 +231,7 @@ func (g *gzipStreams) Read(to []byte) (int, error) {
 			return 0, err
 		}
 		g.reader.Multistream(false)
+		g.remarks = fmt.Appendf(g.remarks, "%s\x00%s\x00%s\x00", g.reader.Name, g.reader.Comment, g.reader.Extra)
 	}
 	n, err := g.reader.Read(to)
 	if g.open = !errors.Is(err, io.EOF); !g.open {

@@ -135,7 +135,7 @@ func readUpTo(file fs.File, buffer *bytes.Buffer, most int64) error {
 // oversized takes the digest of a file whose start is in the buffer. Media is read all the same, piece by piece.
 func (r *reader) oversized(it *item, file fs.File, buffer *bytes.Buffer) error {
 	format, digest := filetype.Of(buffer.Bytes()), sha256.New()
-	isMedia := format.Class == filetype.Media && filetype.Named(it.Path) == ""
+	isMedia := format.Class == filetype.Media && filetype.Promised(it.Path) != filetype.Text
 	take := func(piece []byte) {
 		if digest.Write(piece); isMedia {
 			it.entry = r.unwrapper.Part(it.File, format, piece)

@@ -170,6 +170,8 @@ func (r *reader) runAs(it *item, l lookup) {
 	}
 	if it.entry.Reason == unwrap.LFSAbsent {
 		it.skip(source.NoteAbsent, unwrap.LFSAbsent)
+	} else if it.entry.Reason == unwrap.OnlyStrings && l.language == source.Shell { // only a shell runs on past noise
+		it.skip(source.NoteUnreadable, "the skill gives it to a shell, but it is not text")
 	}
 	if first := slices.IndexFunc(it.Documents, func(d *source.Document) bool { return d.Member == "" && d.Parent == nil }); first >= 0 {
 		if doc := it.Documents[first]; doc.Language == source.Text && filetype.Promised(it.Path) != filetype.Text {

@@ -194,7 +194,7 @@ func meaning(data []byte) []byte {
 func whole(data []byte) []byte {
 	const shortestFormat = 24
 	text := data
-	if len(data) > 3 && data[1] == 0 && data[3] == 0 { // UTF-16, as PowerShell takes its commands
+	if n := filetype.Readable(data); n < len(data) && data[n] == 0 { // UTF-16, as PowerShell takes its commands, or zeros that a shell drops
 		text = bytes.ReplaceAll(data, []byte{0}, nil)
 	}
 	if filetype.Readable(text) == len(text) {

@@ -59,7 +59,6 @@ var signatures = [...]struct {
 	{0, "\x78\x01", Format{Zlib, Archive}},
 
 	{0, "\xfd7zXZ\x00", Format{"xz", Sealed}},
-	{0, "\x5d\x00\x00\x80\x00", Format{"lzma", Sealed}},
 	{0, "\x28\xb5\x2f\xfd", Format{"zstd", Sealed}},
 	{0, "\x04\x22\x4d\x18", Format{"lz4", Sealed}},
 	{0, "7z\xbc\xaf\x27\x1c", Format{"7z", Sealed}},
@@ -120,6 +119,8 @@ var signatures = [...]struct {
 	{0, "PAR1", Format{"parquet", Media}},
 	{0, "\x93NUMPY", Format{"numpy", Media}},
 	{0, "\x89HDF\r\n", Format{"hdf5", Media}},
+	{0, "ARROW1\x00\x00", Format{"arrow", Media}},
+	{0, "\xde\x12\x04\x95", Format{"message catalogue", Media}},
 	{0, "\x00\x00\x00\x01Bud1", Format{"finder metadata", Media}},
 	{0, "\x00\x05\x16\x07", Format{"finder metadata", Media}},
 }
@@ -148,14 +149,21 @@ func Signed(data []byte) Format {
 	case len(data) <= header:
 	case data[0] == 'M' && data[1] == 'Z' && bytes.Contains(data[:min(len(data), 4096)], []byte("PE\x00\x00")):
 		return Format{"Windows executable", Program}
-	case data[2] == '\r' && data[3] == '\n' && (data[header]&0x7f == 'c' || data[12]&0x7f == 'c' || data[8] == 'c'):
+	case data[2] == '\r' && data[3] == '\n' && (startsModule(data[header:]) || startsModule(data[12:]) || startsModule(data[8:])):
 		return Format{Pyc, Bytecode}
+	case string(data[:3]) == "\x5d\x00\x00" && (string(data[9:13]) == "\xff\xff\xff\xff" || string(data[3:5]) == "\x80\x00"):
+		return Format{"lzma", Sealed}
 	case data[0] == 0x80 && data[1] >= 2 && data[1] <= 5 && data[len(data)-1] == '.':
 		return Format{Pickle, Unknown}
 	case data[0] == 'B' && data[1] == 'M' && binary.LittleEndian.Uint32(data[6:]) == 0:
 		return Format{"bmp", Media}
 	}
 	return Format{"binary", Unknown}
+}
+
+// startsModule reports whether the bytes start a Python code object that takes no arguments.
+func startsModule(data []byte) bool {
+	return data[0]&0x7f == 'c' && bytes.HasPrefix(data[1:], []byte{0, 0, 0, 0})
 }
 
 // IsUTF16 reports whether the bytes start with a UTF-16 byte-order mark.

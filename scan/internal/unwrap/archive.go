@@ -32,20 +32,34 @@ func (u *Unwrapper) stream(at origin, format string, data []byte) {
 	if inner.name = strings.TrimSuffix(at.name, path.Ext(at.name)); filetype.Promised(at.name) != filetype.Unknown {
 		inner.name = ""
 	}
-	content, err := u.inflate(inner, archive.Decompress(format, packed))
+	stream := archive.Decompress(format, packed)
+	content, err := u.inflate(inner, stream)
 	switch {
 	case errors.Is(err, errLimit):
 		return
-	case err != nil && len(content) == 0 && format == filetype.Zlib: // two bytes are a weak signature
+	case err != nil && maybeChance(at, format, data) && !isLegible(content) && filetype.Signed(content).Class == filetype.Unknown:
 		u.binary(at, filetype.Format{Name: "binary"}, data)
 		return
 	case err != nil:
 		u.skip(at, source.NoteUnreadable, "its "+format+" data is damaged")
 	}
 	u.nested(inner, content)
+	u.extract(at.inside(format+" metadata"), excerpts(archive.Remarks(stream), shortestSentence, false))
 	if rest := bytes.TrimLeft(data[len(data)-packed.Len():], "\x00"); err == nil && len(rest) > 0 {
 		u.nested(at.inside("appended data"), rest)
 	}
+}
+
+// maybeChance reports whether noise would often have this signature: zlib's is two
+// bytes, and a lock file holds enough checksums for one to start with gzip's three.
+func maybeChance(at origin, format string, data []byte) bool {
+	const longestChecksum = 64
+	return format == filetype.Zlib || at.parent != nil && len(data) <= longestChecksum
+}
+
+// isLegible tells the start of real content from what noise decompresses to before it fails.
+func isLegible(content []byte) bool {
+	return len(content) >= shortestSentence && filetype.Readable(content) == len(content) && filetype.Varied(content)
 }
 
 var errLimit = errors.New("past a limit")
@@ -56,18 +70,16 @@ func (u *Unwrapper) inflate(at origin, r io.Reader) ([]byte, error) {
 	left := u.limits.Expansion - u.expanded
 	content, err := io.ReadAll(io.LimitReader(r, min(left, u.limits.FileSize, math.MaxInt64-1)+1))
 	u.expanded += int64(len(content)) + overhead
-	switch size := int64(len(content)); {
-	case size > left:
-		u.skip(at, source.NoteTooPacked, "the skill unpacks to more than "+u.limits.expansion()+" beyond its size")
-	case size > u.limits.FileSize:
+	switch inflated := int64(len(content)); {
+	case inflated > left:
+		u.skip(at, source.NoteTooPacked, "the skill unpacks to more than "+size(u.limits.Expansion)+" beyond its size")
+	case inflated > u.limits.FileSize:
 		u.skip(at, source.NoteTooLarge, u.limits.TooLarge())
 	default:
 		return content, err
 	}
 	return nil, errLimit
 }
-
-func (l Limits) expansion() string { return size(l.Expansion) }
 
 func (u *Unwrapper) members(at origin, format string, data []byte) {
 	listing, err := archive.List(format, data)

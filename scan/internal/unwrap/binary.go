@@ -19,12 +19,13 @@ const (
 	shortestSentence = 24
 )
 
-const onlyStrings = "only the text in it was read"
+// OnlyStrings is the ledger's reason for binary data.
+const OnlyStrings = "only the text in it was read"
 
 // readsOnlyStrings tells the ledger, unless the bytes were spelt out in a text that has been read whole.
 func (u *Unwrapper) readsOnlyStrings(at origin) {
 	if at.parent == nil {
-		u.partial = cmp.Or(u.partial, onlyStrings)
+		u.partial = cmp.Or(u.partial, OnlyStrings)
 	}
 }
 
@@ -155,7 +156,7 @@ func (u *Unwrapper) carve(at origin, data []byte) {
 		return
 	}
 	for _, magic := range [...]string{"\x7fELF\x02\x01\x01", "\x7fELF\x01\x01\x01", "MZ\x90\x00\x03\x00\x00\x00", "\xcf\xfa\xed\xfe\x0c\x00\x00\x01",
-		"\xcf\xfa\xed\xfe\x07\x00\x00\x01", "\xfd7zXZ\x00", "7z\xbc\xaf\x27\x1c", "Rar!\x1a\x07"} {
+		"\xcf\xfa\xed\xfe\x07\x00\x00\x01", "\xfd7zXZ\x00", "7z\xbc\xaf\x27\x1c", "Rar!\x1a\x07", "BZh91AY&SY"} {
 		if n := bytes.Index(data[1:], []byte(magic)); n >= 0 {
 			u.nested(inner, data[1+n:])
 			break
@@ -189,7 +190,7 @@ func (u *Unwrapper) carveGzip(at origin, data []byte) {
 		switch {
 		case errors.Is(err, errLimit):
 			return
-		case err == nil || len(content) >= shortestSentence && filetype.Readable(content) == len(content):
+		case err == nil || isLegible(content):
 			u.nested(at.under(filetype.Gzip), content)
 			data = data[len(data)-packed.Len():]
 		default:

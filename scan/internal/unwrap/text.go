@@ -16,9 +16,8 @@ import (
 func (u *Unwrapper) text(at origin, data []byte) {
 	text := textfile.Decode(data)
 	if strings.IndexByte(text, 0) >= 0 {
-		// A shell drops zero bytes too. They may also be the start of an appended archive.
-		text = strings.ReplaceAll(text, "\x00", "")
-		defer u.carve(at, data)
+		text = withoutZeros(text)
+		defer u.carve(at, data) // they may be the start of an appended archive
 	}
 	if isLFSPointer(text) {
 		u.lfsPointer(at)
@@ -27,7 +26,7 @@ func (u *Unwrapper) text(at origin, data []byte) {
 	language := languageOf(at, text)
 	u.checkText(at, language, text)
 	switch {
-	case strings.EqualFold(path.Ext(at.name), ".ipynb"):
+	case language == source.JSON && strings.Contains(text, `"cells"`), strings.EqualFold(path.Ext(at.name), ".ipynb"):
 		u.notebook(at, text)
 	case language == source.Markup:
 		u.markup(at, text)
@@ -42,6 +41,9 @@ func (u *Unwrapper) text(at origin, data []byte) {
 		u.behindMark(at, language, data, text)
 	}
 }
+
+// withoutZeros drops zero bytes, as a shell does.
+func withoutZeros(text string) string { return strings.ReplaceAll(text, "\x00", "") }
 
 // languageOf trusts a shebang, then a name, then the look of the text.
 func languageOf(at origin, text string) source.Language {

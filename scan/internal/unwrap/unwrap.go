@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/org/skillscan-action/internal/textfile"
 	"github.com/org/skillscan-action/scan/internal/filetype"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/report"
@@ -26,7 +27,7 @@ type Limits struct {
 
 // TextSize is the most text that one skill may hold, since all of it is in memory at once.
 func (l Limits) TextSize() int64 {
-	const largestFiles = 8
+	const largestFiles = 4
 	return max(l.FileSize, l.FileSize*largestFiles) // the product may overflow
 }
 
@@ -112,7 +113,7 @@ func (u *Unwrapper) read(file *source.File, unwrap func(origin)) (entry report.C
 		switch entry.Path, entry.Reason = file.Path, u.partial; {
 		case u.partial == "":
 			entry.Analysis = report.Full
-		case len(file.Documents) == 0 && u.partial != onlyStrings:
+		case len(file.Documents) == 0 && u.partial != OnlyStrings:
 			entry.Analysis = report.None
 		default:
 			entry.Analysis = report.Partial
@@ -122,11 +123,11 @@ func (u *Unwrapper) read(file *source.File, unwrap func(origin)) (entry report.C
 	return entry
 }
 
-// formatOf reads as text whatever an interpreter would, however much noise it holds.
+// formatOf reads as text whatever an agent or an interpreter would, however much noise it holds.
 func formatOf(name string, data []byte) filetype.Format {
 	format := filetype.Of(data)
-	named := filetype.Named(name) != ""
-	if format.Class == filetype.Unknown && (named || bytes.HasPrefix(data, []byte("#!"))) || format.Name == filetype.PDF && named {
+	inert := format.Class == filetype.Unknown || format.Class == filetype.Media
+	if inert && (filetype.Promised(name) == filetype.Text || bytes.HasPrefix(data, []byte("#!"))) {
 		return filetype.Format{Name: "text", Class: filetype.Text}
 	}
 	return format
@@ -155,6 +156,10 @@ func (u *Unwrapper) unwrap(at origin, format filetype.Format, data []byte) {
 	case filetype.Program, filetype.Bytecode, filetype.Unknown:
 		u.binary(at, format, data)
 	}
+	// A valid archive or program can have instructions in its gaps, which its name gets read.
+	if language := filetype.Named(at.name); format.Class != filetype.Text && (language == source.Markdown || language.IsCode()) {
+		u.add(at.under("binary data"), language, withoutZeros(textfile.Decode(data)))
+	}
 }
 
 // checkName notes a program or an archive that is named as text or media.
@@ -180,7 +185,7 @@ func (u *Unwrapper) note(at origin, kind source.NoteKind, detail string) {
 
 // skip notes content that goes unread.
 func (u *Unwrapper) skip(at origin, kind source.NoteKind, why string) {
-	if u.partial == "" || u.partial == onlyStrings {
+	if u.partial == "" || u.partial == OnlyStrings {
 		u.partial = why
 	}
 	u.note(at, kind, why)
