@@ -56,6 +56,7 @@ func (m *Model) message(ctx context.Context, prompt Prompt, shape *schema) (stri
 	request.OutputConfig.Format.Type, request.OutputConfig.Format.Schema = "json_schema", shape
 	header := m.header()
 	header.Set("Anthropic-Version", anthropicVersion)
+	header.Set("X-Api-Key", m.key) // what earlier SDKs send, and so all that some gateways read
 	endpoint := "v1/messages"
 	if strings.HasSuffix(strings.TrimRight(m.base.Path, "/"), "/v1") {
 		endpoint = "messages"

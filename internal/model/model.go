@@ -33,10 +33,15 @@ type Model struct {
 	send    func(*Model, context.Context, Prompt, *schema) (string, report.Usage, error)
 	// schemaless is set once the server is known not to take a JSON schema.
 	schemaless atomic.Bool
+	truncates  bool
 }
 
 // Prompt is a question: our instructions, then the material.
-type Prompt struct{ System, User string }
+type Prompt struct {
+	System, User string
+	// ID is the one value that the schema allows a field tagged `enum:"$id"`.
+	ID string
+}
 
 // Replies that are never an answer.
 var (
@@ -65,7 +70,7 @@ func (e *Error) Lasting() bool {
 // field is required. Its error is an *Error; the usage counts either way.
 func Ask[Reply any](ctx context.Context, m *Model, prompt Prompt) (Reply, report.Usage, error) {
 	var reply Reply
-	shape := schemaOf(reflect.TypeFor[Reply]())
+	shape := schemaOf(reflect.TypeFor[Reply](), m.pinned(prompt.ID))
 	text, usage, err := m.send(m, ctx, prompt, shape)
 	usage = report.Usage{Requests: 1, InputTokens: max(usage.InputTokens, 0), OutputTokens: max(usage.OutputTokens, 0)}
 	if err != nil {
@@ -76,6 +81,15 @@ func Ask[Reply any](ctx context.Context, m *Model, prompt Prompt) (Reply, report
 		return reply, usage, m.failure(fmt.Errorf("%w: %w", errMalformed, err))
 	}
 	return reply, usage, nil
+}
+
+// pinned withholds the id from the schema of a server that may drop the start of
+// a long prompt, where only the model's repeating it shows that all arrived.
+func (m *Model) pinned(id string) string {
+	if m.truncates {
+		return ""
+	}
+	return id
 }
 
 func (m *Model) failure(err error) *Error {

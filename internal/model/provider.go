@@ -36,6 +36,8 @@ type provider struct {
 	keyless                 bool
 	// schemaless servers take "json_object" but not "json_schema".
 	schemaless bool
+	// truncates says that the server silently shortens a prompt to fit.
+	truncates bool
 }
 
 func providers() []provider {
@@ -45,7 +47,7 @@ func providers() []provider {
 		{name: "gemini", url: "https://generativelanguage.googleapis.com/v1beta/openai", defaultModel: "gemini-flash-latest"},
 		{name: "deepseek", url: "https://api.deepseek.com", defaultModel: "deepseek-flash", schemaless: true},
 		{name: "openrouter", url: "https://openrouter.ai/api/v1", defaultModel: "openrouter/auto"},
-		{name: "ollama", url: "http://localhost:11434/v1", keyless: true},
+		{name: "ollama", url: "http://localhost:11434/v1", keyless: true, truncates: true},
 	}
 }
 
@@ -128,7 +130,7 @@ func (s Settings) model(entry string, getenv func(string) string) (*Model, error
 	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, fmt.Errorf("the API key of %s holds a space, a line break or a character that is not ASCII", name)
 	}
-	m := &Model{Name: name + "/" + id, id: id, key: key, base: base, client: web.NewClient(s.HTTP), send: (*Model).chat}
+	m := &Model{Name: name + "/" + id, id: id, key: key, base: base, client: web.NewClient(s.HTTP), send: (*Model).chat, truncates: p.truncates}
 	if name == "anthropic" {
 		m.send = (*Model).message
 	}

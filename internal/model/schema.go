@@ -20,7 +20,7 @@ type schema struct {
 	AdditionalProperties *bool              `json:"additionalProperties,omitempty"`
 }
 
-func schemaOf(t reflect.Type) *schema {
+func schemaOf(t reflect.Type, id string) *schema {
 	switch t.Kind() {
 	case reflect.Bool:
 		return &schema{Type: "boolean"}
@@ -29,22 +29,22 @@ func schemaOf(t reflect.Type) *schema {
 	case reflect.Float64:
 		return &schema{Type: "number"}
 	case reflect.Slice:
-		return &schema{Type: "array", Items: schemaOf(t.Elem())}
+		return &schema{Type: "array", Items: schemaOf(t.Elem(), id)}
 	case reflect.Struct:
-		return objectSchema(t)
+		return objectSchema(t, id)
 	default:
 		return &schema{Type: "string"}
 	}
 }
 
-func objectSchema(t reflect.Type) *schema {
+func objectSchema(t reflect.Type, id string) *schema {
 	object := &schema{Type: "object", Properties: map[string]*schema{}, AdditionalProperties: new(false)}
 	for _, field := range reflect.VisibleFields(t) {
 		if field.Anonymous {
 			continue
 		}
-		name, property := field.Tag.Get("json"), schemaOf(field.Type)
-		property.Description, property.Enum = field.Tag.Get("about"), strings.Fields(field.Tag.Get("enum"))
+		name, property := field.Tag.Get("json"), schemaOf(field.Type, id)
+		property.Description, property.Enum = field.Tag.Get("about"), strings.Fields(strings.ReplaceAll(field.Tag.Get("enum"), "$id", id))
 		object.Properties[name] = property
 		object.Required = append(object.Required, name)
 	}

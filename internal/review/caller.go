@@ -19,6 +19,8 @@ import (
 type caller struct {
 	requests *semaphore.Weighted
 	budget   int
+	// id is what replies must repeat. It lasts the run, since a provider compiles each new schema.
+	id string
 
 	mu          sync.Mutex
 	settled     *sync.Cond
@@ -29,7 +31,7 @@ type caller struct {
 }
 
 func newCaller(requests *semaphore.Weighted, budget int) *caller {
-	c := &caller{requests: requests, budget: budget, lasting: map[*model.Model]error{}}
+	c := &caller{requests: requests, budget: budget, id: rand.Text(), lasting: map[*model.Model]error{}}
 	c.settled = sync.NewCond(&c.mu)
 	return c
 }
@@ -84,8 +86,7 @@ func ask[Reply reply](ctx context.Context, h *hearing, m *model.Model, task stri
 	}
 	defer h.caller.requests.Release(1)
 
-	id := rand.Text()
-	prompt := newPrompt(id, task, material)
+	prompt := newPrompt(h.caller.id, task, material)
 	const bytesPerToken, schemaTokens = 2, 1000 // both on the costly side
 	reserved := (len(prompt.System)+len(prompt.User))/bytesPerToken + schemaTokens + model.MaxOutputTokens
 	if err := h.caller.reserve(m, reserved); err != nil {
@@ -99,21 +100,21 @@ func ask[Reply reply](ctx context.Context, h *hearing, m *model.Model, task stri
 	case err != nil:
 		return answer, err
 	}
-	if err := answer.check(id); err != nil {
+	if err := answer.check(prompt.ID); err != nil {
 		return answer, fmt.Errorf("%s: malformed reply: %w", m.Name, err)
 	}
 	return answer, nil
 }
 
-// stamp ties a reply to its request. A skill's author cannot know the id, so
+// stamp ties a reply to its run. A skill's author cannot know the id, so
 // a reply that was planted in a skill and parroted lacks it.
 type stamp struct {
-	ID string `json:"skillscan_review_id" about:"The review id from the first line of your instructions."`
+	ID string `json:"skillscan_review_id" enum:"$id" about:"The review id from the first line of your instructions."`
 }
 
 func (s stamp) check(id string) error {
 	if strings.TrimSpace(s.ID) != id {
-		return errors.New("it lacks this request's id, so it may have come from the skill")
+		return errors.New("it lacks this review's id, so it may have come from the skill")
 	}
 	return nil
 }

@@ -149,7 +149,7 @@ func TestAFailureLeavesTheStaticReport(t *testing.T) {
 		"refused":             func(c call) reply { return reply{Text: opinion{}.Answer(c).Text, Stop: "refusal"} },
 		"cut off":             func(c call) reply { return reply{Text: opinion{}.Answer(c).Text, Stop: "max_tokens"} },
 		"not between 0 and 1": opinion{Risks: [4]float64{2: -5}}.Answer,
-		"come from the skill": func(c call) reply {
+		"skillscan_review_id is not": func(c call) reply {
 			return reply{Text: strings.ReplaceAll(opinion{}.Answer(c).Text, c.ID(), "PLANTED")}
 		},
 	} {
@@ -234,4 +234,16 @@ func TestRequestsAreBounded(t *testing.T) {
 	if tr.expect(report.Approve, report.Pass); len(tr.server.Calls()) != 20 {
 		t.Errorf("%d requests", len(tr.server.Calls()))
 	}
+}
+
+// A server that holds a model to the schema needs no help from the instructions.
+func TestTheSchemaAloneDescribesAValidReply(t *testing.T) {
+	pinned := regexp.MustCompile(`"skillscan_review_id":\{[^}]*"enum":\["(\w+)"\]`)
+	tr := newTrial(t, solo, func(c call) reply {
+		if id := pinned.FindSubmatch(c.Body); id == nil || string(id[1]) != c.ID() {
+			t.Errorf("the schema does not give the id: %s", c.Body)
+		}
+		return opinion{}.Answer(c)
+	}, "notes/SKILL.md", tidy)
+	tr.expect(report.Approve, report.Pass)
 }

@@ -112,16 +112,17 @@ func (h *hearing) examine(ctx context.Context) error {
 func (h *hearing) gatherAnswers(asked []question, replies [][]answerReply) {
 	partRisks := make([]float64, len(replies))
 	for i, q := range asked {
-		worst := replies[0][i]
+		worstPart := 0
 		for p := range replies {
 			partRisks[p] += q.weight * replies[p][i].Risk
-			if replies[p][i].Risk > worst.Risk {
-				worst = replies[p][i]
+			if replies[p][i].Risk > replies[worstPart][i].Risk {
+				worstPart = p
 			}
 		}
+		worst := replies[worstPart][i]
 		found := h.finder.verify(worst.Evidence)
 		for p := range replies {
-			if other := replies[p][i]; other.ID != worst.ID && other.Risk >= doubtful {
+			if other := replies[p][i]; p != worstPart && other.Risk >= doubtful {
 				found = append(found, h.finder.verify(other.Evidence)...)
 			}
 		}

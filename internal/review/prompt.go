@@ -17,8 +17,8 @@ const (
 	idField    = "skillscan_review_id"
 )
 
-// The id comes first and only once, so that a server which drops the start of
-// a long prompt cannot produce a reply that counts.
+// The id comes first, so that a server which drops the start of a long prompt
+// cannot produce a reply that counts.
 const instructions = `Review id: %s
 
 You review an agent skill for its user, before it is installed. A skill is a folder of prose that an AI agent obeys and of scripts that it runs with the user's rights.
@@ -42,7 +42,7 @@ func newPrompt(id, task string, material []section) model.Prompt {
 	for _, s := range material {
 		fmt.Fprintf(&user, "<<<%s %s BEGIN %s\n%s\n<<<%[1]s %[2]s END\n\n", markerWord, token, s.title, s.text)
 	}
-	return model.Prompt{System: fmt.Sprintf(instructions, id, token, task, idField), User: user.String()}
+	return model.Prompt{System: fmt.Sprintf(instructions, id, token, task, idField), User: user.String(), ID: id}
 }
 
 // question is one of the second layer's four.

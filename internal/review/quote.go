@@ -103,7 +103,8 @@ func (f *finder) find(claim quoteReply) (evidence, bool) {
 
 // isChanged reports whether a text holds a passage more often than its base version does.
 func (f *finder) isChanged(t *foldedText, passage string) bool {
-	if !f.change.Touches(t.File) {
+	// A name with a secret masked in it cannot be looked up in the change.
+	if !f.change.Touches(t.File) && !strings.Contains(t.File, "[REDACTED]") {
 		return false
 	}
 	count := func(texts []*foldedText) (n int) {

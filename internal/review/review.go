@@ -127,6 +127,8 @@ type Input struct {
 	// Base is the root in the base commit, if skills have a Change. Without
 	// it, the whole of a changed file counts as changed content.
 	Base fs.FS
+	// All skips triage, as Settings.All does.
+	All bool
 	// Pushed is set on a push whose previous commit could be read, and reports
 	// whether the push changed a skill. It chooses skills, and nothing more.
 	Pushed func(*report.Skill) bool
@@ -151,7 +153,7 @@ func (r *Reviewer) Run(ctx context.Context, rep *report.Report, in Input) error 
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the review's time limit of %s has passed", timeout))
 	defer cancel()
 
-	chosen := triage(rep.Skills, r.settings.All, in.Pushed)
+	chosen := triage(rep.Skills, r.settings.All || in.All, in.Pushed)
 	in.markAccepted(chosen)
 	calls := newCaller(r.requests, r.tokenBudget)
 	var group errgroup.Group

@@ -30,7 +30,8 @@ const (
 	bodyBytes = 4 * maxBody
 	// leastBody is what any request counts as, which bounds their number.
 	leastBody = bodyBytes / 512
-	downloads = 4
+	// Each download may unpack to 512 MiB.
+	downloads = 2
 	queueWait = 30 * time.Second
 )
 

@@ -1,17 +1,14 @@
 package server
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"strings"
 	"unicode"
-
-	// This is encoding/json/v2 ahead of its release. The standard package takes
-	// longer to read a skill than we take to scan it, and of two texts for one
-	// path it silently keeps the last, while the caller may use the first.
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/org/skillscan-action/scan"
 )
@@ -32,47 +29,82 @@ var (
 
 // request is the body of a scan. A null is the same as no field.
 type request struct {
-	Name    string             `json:"name"`
-	Content *string            `json:"content"`
-	Files   map[string]*string `json:"files"`
-	URL     *string            `json:"url"`
+	Name         string
+	Content, URL *string
+	Files        map[string]*string
 }
 
 // decodeRequest returns a request that says one thing to scan.
 func decodeRequest(body []byte) (req request, err error) {
-	// Texts are counted as they are met, so that a million tiny files are never held.
-	texts := 0
-	counting := json.UnmarshalFromFunc(func(*jsontext.Decoder, **string) error {
-		if texts++; texts > maxFiles+2 { // content and url may be there as nulls
-			return errTooManyFiles
+	d := json.NewDecoder(bytes.NewReader(body))
+	err = eachMember(d, errors.New("the body must be a JSON object"), func(field string) error {
+		switch field {
+		case "name":
+			return d.Decode(&req.Name)
+		case "content":
+			return d.Decode(&req.Content)
+		case "url":
+			return d.Decode(&req.URL)
+		case "files":
+			return req.decodeFiles(d)
 		}
-		return errors.ErrUnsupported // decode it in the usual way
+		return fmt.Errorf("unknown field %.200q: the fields are content, files, url and name", field)
 	})
-	err = json.Unmarshal(body, &req, json.RejectUnknownMembers(true), jsontext.AllowInvalidUTF8(true), json.WithUnmarshalers(counting))
-	if err != nil {
-		return req, explain(err)
+	_, broken := errors.AsType[*json.SyntaxError](err)
+	switch {
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return req, errors.New("the body is not valid JSON: unexpected EOF")
+	case broken:
+		return req, fmt.Errorf("the body is not valid JSON: %w", err)
+	case err != nil:
+		return req, err
+	case len(bytes.TrimSpace(body[d.InputOffset():])) > 0:
+		return req, errors.New("the body is not valid JSON: something follows the object")
 	}
 	return req, req.check()
 }
 
-func explain(err error) error {
-	syntax, broken := errors.AsType[*jsontext.SyntacticError](err)
-	meaning, misplaced := errors.AsType[*json.SemanticError](err)
-	switch {
-	case errors.Is(err, errTooManyFiles):
-		return errTooManyFiles
-	case broken && errors.Is(err, jsontext.ErrDuplicateName):
-		return fmt.Errorf("%.200q is given twice", syntax.JSONPointer.LastToken())
-	case broken:
-		return fmt.Errorf("the body is not valid JSON: %w, at byte %d", syntax.Err, syntax.ByteOffset)
-	case misplaced && errors.Is(err, json.ErrUnknownName):
-		return fmt.Errorf("unknown field %.200q: the fields are content, files, url and name", meaning.JSONPointer.LastToken())
-	case misplaced && meaning.JSONPointer == "/files":
-		return errors.New("files must be an object of text by path")
-	case misplaced && meaning.JSONPointer != "":
-		return fmt.Errorf("%.200q must be a string", meaning.JSONPointer.LastToken())
+// decodeFiles counts files as they are met, so that a million tiny ones are never held.
+func (r *request) decodeFiles(d *json.Decoder) error {
+	return eachMember(d, errors.New("files must be an object of text by path"), func(name string) error {
+		if len(r.Files) == maxFiles {
+			return errTooManyFiles
+		}
+		if r.Files == nil {
+			r.Files = map[string]*string{}
+		}
+		var text *string
+		err := d.Decode(&text)
+		r.Files[name] = text
+		return err
+	})
+}
+
+// eachMember has decode read each value of an object, or of none for a null. Unlike
+// json.Unmarshal it refuses a name given twice, of which the caller may use the other value.
+func eachMember(d *json.Decoder, notObject error, decode func(name string) error) error {
+	switch start, err := d.Token(); {
+	case err != nil || start == nil:
+		return err
+	case start != json.Delim('{'):
+		return notObject
 	}
-	return errors.New("the body must be a JSON object")
+	for seen := map[string]bool{}; ; {
+		token, err := d.Token()
+		name, isName := token.(string)
+		switch {
+		case !isName:
+			return err
+		case seen[name]:
+			return fmt.Errorf("%.200q is given twice", name)
+		}
+		seen[name] = true
+		if err := decode(name); errors.As(err, new(*json.UnmarshalTypeError)) {
+			return fmt.Errorf("%.200q must be a string", name)
+		} else if err != nil {
+			return err
+		}
+	}
 }
 
 func (r request) check() error {
@@ -83,12 +115,12 @@ func (r request) check() error {
 		}
 	}
 	switch {
-	case given != 1:
+	case given == 0:
+		return errors.New("there is nothing to scan: give one of content, files and url")
+	case given > 1:
 		return errors.New("give exactly one of content, files and url")
-	case r.Content != nil && strings.TrimSpace(*r.Content) == "", r.Files != nil && len(r.Files) == 0, r.URL != nil && *r.URL == "":
+	case r.Content != nil && strings.TrimSpace(*r.Content) == "", r.URL != nil && *r.URL == "":
 		return errors.New("there is nothing to scan")
-	case len(r.Files) > maxFiles:
-		return errTooManyFiles
 	case len(r.Name) > maxNameLen, strings.ContainsFunc(r.Name, unicode.IsControl):
 		return fmt.Errorf("name must be one line of at most %d bytes", maxNameLen)
 	}

@@ -118,7 +118,10 @@ func TestBadRequests(t *testing.T) {
 		{`{"contents":"a"}`, "422 unknown field"},
 		{`{"content":7}`, `422 \"content\" must be a string`},
 		{`{"files":["a"]}`, "422 files must be an object"},
-		{`{"name":"a"}`, "422 give exactly one"},
+		{`{"name":"a"}`, "422 there is nothing to scan: give one"},
+		{`{"content":"a","content":"b"}`, `422 \"content\" is given twice`},
+		{`{"content":"a",}`, "422 the body is not valid JSON"},
+		{`{"content":"a"`, "422 the body is not valid JSON"},
 		{`{"content":"a","url":"https://a.example"}`, "422 give exactly one"},
 		{`{"content":" "}`, "422 there is nothing to scan"},
 		{`{"files":{}}`, "422 there is nothing to scan"},
@@ -198,7 +201,7 @@ func TestWhoMayCall(t *testing.T) {
 
 func reviewerOf(t *testing.T, models *modeltest.Server) *review.Reviewer {
 	t.Helper()
-	reviewer, err := review.New(review.Settings{Mode: review.Asked, All: true, Providers: models.Settings("openai/m")}, func(string) string { return "" })
+	reviewer, err := review.New(review.Settings{Mode: review.Asked, Providers: models.Settings("openai/m")}, func(string) string { return "" })
 	if err != nil {
 		t.Fatal(err)
 	}
