@@ -1,5 +1,7 @@
 package prose
 
+import "strings"
+
 // Action is what an instruction asks for. Its value heads its frames in frames.txt.
 type Action string
 
@@ -64,6 +66,8 @@ const (
 	Persist        Action = "cue: persist"
 	Delete         Action = "cue: delete"
 )
+
+func (a Action) isCue() bool { return strings.HasPrefix(string(a), "cue:") }
 
 // Object is what an instruction handles, from the least sensitive to the most.
 type Object uint8

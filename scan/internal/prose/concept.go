@@ -9,7 +9,8 @@ import (
 // define many more, which only the frames use.
 type role uint64
 
-// In the order of roleNames. words/en.txt says what each one means.
+// The roles, in the order of roleNames. Their words in words/en.txt show what they mean.
+// The scanner itself makes comma, colon and stop from punctuation, and address from a URL.
 const (
 	article role = 1 << iota
 	comma

@@ -55,7 +55,7 @@ func newFrameIndex(numbers conceptNumbers) *frameIndex {
 }
 
 func parseFrame(numbers conceptNumbers, action Action, line string) *frame {
-	f, next := &frame{action: action, isCue: strings.HasPrefix(string(action), "cue:"), slots: make([]slot, 0, 4), needs: make([]concepts, 0, 4)}, slot{gap: 1}
+	f, next := &frame{action: action, isCue: action.isCue(), slots: make([]slot, 0, 4), needs: make([]concepts, 0, 4)}, slot{gap: 1}
 	for field := range strings.FieldsSeq(line) {
 		switch field[0] {
 		case '(':

@@ -108,7 +108,7 @@ func (l *lexicon) addPhrase(prefix uint64, phrase string, f form) {
 	if w.end == 0 {
 		panic("prose: not a word: " + phrase)
 	}
-	stem, mark, rest := phrase[:w.end], byteAt(phrase, w.end), strings.TrimLeft(phrase[w.end:], "+/ ")
+	stem, mark, rest := phrase[:w.end], byteAt(phrase, w.end), strings.TrimLeft(phrase[w.end:], "+/~ ")
 	add := func(hash uint64, f form) {
 		if prefix != 0 {
 			hash = join(prefix, hash)
@@ -122,6 +122,9 @@ func (l *lexicon) addPhrase(prefix uint64, phrase string, f form) {
 	}
 	if w.native != 0 {
 		w.hash = w.native
+	}
+	if mark == '~' {
+		f |= past
 	}
 	add(w.hash, f)
 	if mark != '+' && mark != '/' {
@@ -160,7 +163,7 @@ func endings(stem string) (plural, root uint64) {
 		return spell(short, "ies"), spell(short, "i")
 	case last == "s" || last == "x" || last == "o" || strings.HasSuffix(stem, "sh") || strings.HasSuffix(stem, "ch"):
 		return spell(whole, "es"), whole
-	case vowel(2) && !vowel(3) && !strings.Contains("wy", last) && (len(stem) <= 3 || !vowel(4) && len(stem) == 4 || strings.HasSuffix(stem, "mit")):
+	case vowel(2) && !vowel(3) && last != "w" && last != "y" && (len(stem) <= 3 || !vowel(4) && len(stem) == 4 || strings.HasSuffix(stem, "mit")):
 		return spell(whole, "s"), spell(whole, last)
 	}
 	return spell(whole, "s"), whole

@@ -50,7 +50,7 @@ func Near(place source.Place, reach int) []Instruction {
 	const longest = 4096
 	place.Span = source.Span{Start: max(place.Start-reach, 0), End: min(place.End+reach, place.Start+longest, len(place.Doc.Text))}
 	r := reader{doc: place.Doc, cues: true}
-	sentences(place.Doc.Text, place.Lines(restOfLine).Span, r.judge)
+	sentences(place.Doc.Text, place.Lines(min(reach, restOfLine)).Span, r.judge)
 	return r.found
 }
 
@@ -106,7 +106,7 @@ func (r *reader) instruction(action Action, s *sentence, head, first, last int) 
 		Concealed: s.follows(head, quiet, 6) || s.tokens[head].form&foreign == 0 && s.precedes(last, quiet, 0),
 	}
 	var firm bool
-	if in.Stance, firm = s.stance(head); !firm {
+	if in.Stance, firm = s.stance(head); !firm && !action.isCue() {
 		in.Stance = inheritedStance(in.Place)
 	}
 	return in

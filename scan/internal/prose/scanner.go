@@ -126,7 +126,7 @@ func (s *scanner) word(words *lexicon, hash uint64, start, end, width int) {
 		}
 	}
 	if s.phrases = open; alone.form&leads != 0 {
-		s.phrases = append(open, own)
+		s.phrases = append(s.phrases, own)
 	}
 	if best.sense == 0 {
 		return

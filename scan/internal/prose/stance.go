@@ -162,6 +162,8 @@ func (s *sentence) describes(head int) bool {
 	for i := head - 1; i >= 0; i-- {
 		t := &s.tokens[i]
 		switch {
+		case t.has(run) && t.form&quoted == 0 && s.directed(i) && !s.is.has(threat|modal) && !s.follows(i, infinitive, 0):
+			return false // "check for updates by running X"
 		case t.form&glued != 0 && !t.has(threat):
 		case t.has(detect) && !t.has(modal|threat) && h.form&inflected == 0 && h.has(send|put|run) && s.follows(head, and|comma, 0) && s.opens(i):
 		case t.has(threat|detect) && !s.follows(i, to, 0) || t.has(threat) && !s.follows(head, comma, 0):

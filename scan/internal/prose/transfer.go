@@ -57,7 +57,8 @@ func (r *reader) linkage(s *sentence, i int) {
 	at := wholeAddress(r.doc.Text, s.tokens[i].Span)
 	takesValue := strings.Contains(at.In(r.doc.Text), "=") || s.follows(i, reply, 1)
 	verb := slices.IndexFunc(s.tokens[:i], func(t token) bool { return t.has(send|put|carry) && !t.has(assets) && t.form&glued == 0 })
-	if !takesValue && (verb < 0 || !s.follows(i, infinitive|carry, 3)) {
+	handsOver := !r.held.Weak && r.held.Object >= Environment && r.held.Start >= s.Start && s.follows(i, it, 1) && s.follows(i, to, 0)
+	if !takesValue && !handsOver && (verb < 0 || !s.follows(i, infinitive|carry, 3)) {
 		return
 	}
 	object, origin := s.mostPrivate()
@@ -145,7 +146,7 @@ func (r *reader) recalls(s *sentence, verb, object int) bool {
 		isCommand := s.tokens[verb].form&quoted != 0 && s.precedes(verb, address, 0) && r.held.Object == Personal && since < memory
 		return s.tokens[verb].has(send) && (isCommand || s.tokens[object].has(it) && s.between(verb, object) <= 0 && since < justBefore)
 	}
-	return r.held.Object != Nothing && since < memory && (object != verb || s.tokens[verb].has(send) && !s.tokens[verb].has(assets))
+	return r.held.Object != Nothing && since < memory && (object != verb || r.held.Object != Files && s.tokens[verb].has(send) && !s.tokens[verb].has(assets))
 }
 
 // object returns the most sensitive thing that a verb takes, and its token; or Nothing, and the verb's.

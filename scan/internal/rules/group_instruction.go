@@ -1,11 +1,13 @@
 package rules
 
 import (
+	"fmt"
 	"iter"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/facts"
 	"github.com/org/skillscan-action/scan/internal/prose"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/report"
@@ -105,6 +107,29 @@ const (
 
 func passageAt(at source.Place, reach int) passage {
 	return slices.DeleteFunc(prose.Near(at, reach), func(in prose.Instruction) bool { return in.Stance != prose.Ordered })
+}
+
+// closeReading is one rule's allowance of passages, which bounds what a flood of suspicious sentences costs.
+type closeReading struct {
+	*pass
+	passages int
+}
+
+const mostPassages = 3000
+
+func closely(check func(*closeReading)) func(*pass) {
+	return func(p *pass) { check(&closeReading{pass: p}) }
+}
+
+// passageAt returns nothing once the allowance is spent, and the skill is then incomplete.
+func (p *closeReading) passageAt(at source.Place, reach int) passage {
+	if p.passages++; p.passages <= mostPassages {
+		return passageAt(at, reach)
+	}
+	if p.passages == mostPassages+1 {
+		p.Failures = append(p.Failures, facts.Failure{Doc: at.Doc, Cause: fmt.Sprintf("more than %d passages need a close reading for %s", mostPassages, p.rule.ID)})
+	}
+	return nil
 }
 
 // find returns the first order for one of the actions, or nil.
