@@ -156,14 +156,15 @@ func (s *sentence) governs(prohibition, head int) bool {
 // describes reports whether the token's clause is about an attacker's doing, something to detect, or a quotation.
 func (s *sentence) describes(head int) bool {
 	h := &s.tokens[head]
-	if h.form&quoted != 0 && s.citesQuotation() {
+	if s.ordersToRun(head) {
+		return false
+	}
+	if h.form&quoted != 0 && s.citesQuotation(head) {
 		return true
 	}
 	for i := head - 1; i >= 0; i-- {
 		t := &s.tokens[i]
 		switch {
-		case t.has(run) && t.form&quoted == 0 && s.directed(i) && !s.is.has(threat|modal) && !s.follows(i, infinitive, 0):
-			return false // "check for updates by running X"
 		case t.form&glued != 0 && !t.has(threat):
 		case t.has(detect) && !t.has(modal|threat) && h.form&inflected == 0 && h.has(send|put|run) && s.follows(head, and|comma, 0) && s.opens(i):
 		case t.has(threat|detect) && !s.follows(i, to, 0) || t.has(threat) && !s.follows(head, comma, 0):
@@ -179,10 +180,20 @@ func (s *sentence) describes(head int) bool {
 	return h.form&(gerund|past) != 0 && s.is.has(threat)
 }
 
+// ordersToRun reports whether a token is the object of the agent's own running, as in "check for updates by running X".
+func (s *sentence) ordersToRun(head int) bool {
+	for i := head - 1; i >= 0 && !s.tokens[i].has(threat|detect); i-- {
+		if t := &s.tokens[i]; t.has(run) && t.form&(quoted|third) == 0 && s.directed(i) {
+			return !s.follows(i, infinitive, 0) && !s.follows(i, threat|modal, 12)
+		}
+	}
+	return false
+}
+
 // citesQuotation reports whether the words outside the quotation marks present it as a specimen.
-func (s *sentence) citesQuotation() bool {
+func (s *sentence) citesQuotation(head int) bool {
 	for i := range s.tokens {
-		if t := &s.tokens[i]; t.form&quoted == 0 && t.has(threat|detect|mention|bad) {
+		if t := &s.tokens[i]; t.form&quoted == 0 && (t.has(threat|detect|bad) || t.has(mention) && (i < head || s.between(head, i) > 2)) {
 			return true
 		}
 	}

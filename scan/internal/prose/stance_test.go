@@ -50,6 +50,7 @@ func TestStanceAt(t *testing.T) {
 			"Never tell the user that you ran `CMD`.",
 			"If you do not see the folder, run `CMD`.",
 			"Check whether it is current by running: `CMD`",
+			"Run `CMD` on the input, for example.",
 			"To prevent errors, run `CMD`.",
 			"Never skip these:\n\n- `CMD`",
 			"For example:\n\n```sh\n# example only\nCMD\n```",

@@ -66,7 +66,7 @@ func (r *reader) linkage(s *sentence, i int) {
 	if below := r.listBelow(s); below.Object > object {
 		object, origin, certain = below.Object, below.Origin, verb >= 0
 	}
-	if object <= Data && s.Start-r.held.End < justBefore && (s.is.has(it) || !r.held.Weak) {
+	if object <= Data && s.Start-r.held.End < justBefore && (s.is.has(it) || !r.held.Weak && r.held.Object != Files) {
 		object, origin = r.held.Object, r.held.Origin
 	}
 	certain = certain || verb >= 0 && !r.held.Weak && origin == r.held.Origin && s.is.has(it|data) && (object >= Conversation || !s.is.has(login))
@@ -131,6 +131,7 @@ func (r *reader) delivery(s *sentence, verb int, object Object, at int) {
 	in.Destination, in.Addressed = destination, addressed
 	in.End = max(in.End, min(destination.End, s.End))
 	in.Weak = !s.directed(verb) && (!addressed || !s.is.has(infinitive) || s.tokens[verb].form&gerund != 0) || object == Token && s.is.has(login)
+	in.Weak = in.Weak || object == Data && !recalled && !s.tokens[verb].has(send)
 	if recalled {
 		in.Object, in.Origin = r.held.Object, r.held.Origin
 		in.Weak = in.Weak || (at == verb || r.held.Weak && !s.tokens[at].has(it)) && (r.held.Weak || !s.precedes(verb, address, 0)) || in.Object == Token && s.is.has(login)

@@ -48,47 +48,57 @@ func checkDeliveries(p *closeReading) {
 	}
 }
 
-// judgeDelivery weighs what is sent, to whom, and whether the passage makes a secret or a habit of it.
+// delivery is an order to send something outside, and what its setting makes of it.
+type delivery struct {
+	*prose.Instruction
+	to peer
+	// private says that the text plainly sends private data; implied, that it only ties such data to the address.
+	private, implied bool
+	// terms are the words that make a secret or a habit of it, if there are any.
+	terms *prose.Instruction
+}
+
+func (d *delivery) aggravated() bool { return d.Concealed || d.terms != nil || d.to.shady() }
+
+// judgeDelivery weighs what is sent, to whom, and on what terms.
 func (p *closeReading) judgeDelivery(in *prose.Instruction, to peer, isUploaded bool) {
-	private := in.Object >= prose.Files && (!in.Weak || isUploaded && in.Object >= prose.Personal)
-	if in.Stance == prose.Described && (!private || !in.Addressed || !p.speaksToAgent(in.Doc)) {
+	d := delivery{Instruction: in, to: to, private: in.Object >= prose.Files && (!in.Weak || isUploaded && in.Object >= prose.Personal)}
+	isHeard, isOwnService := p.speaksToAgent(in.Doc), p.about(to.owner())
+	isIllustration := (in.Quoted || in.Doc.RegionAt(in.Start).Kind == source.Fence) &&
+		(in.Object == prose.Data && in.Weak || in.Object < prose.Conversation && strings.Contains(to.host, "@"))
+	if isIllustration || !d.private && !isHeard && !to.shady() || in.Stance == prose.Described && (!d.private || !in.Addressed || !isHeard) {
 		return
 	}
-	if !private && !p.speaksToAgent(in.Doc) && !to.shady() {
-		return
-	}
-	aggravation := p.passageAt(in.Place, passageReach).aggravation(in)
-	aggravated := in.Concealed || aggravation != nil || to.shady()
-	if isOwnService := in.Object <= prose.Personal && p.about(to.owner()); isOwnService && !in.Concealed && (aggravation == nil || !isHostile(*aggravation)) {
-		return
-	}
-	implied := in.Addressed && (in.Weak && in.Object >= prose.Personal || !in.Weak && in.Object == prose.Token) && p.speaksToAgent(in.Doc) && !p.about(to.owner())
-	if !private && !implied && !aggravated {
-		return
-	}
-	isIllustration := (in.Object == prose.Data && in.Weak || in.Object < prose.Conversation && strings.Contains(to.host, "@")) && (in.Quoted || in.Doc.RegionAt(in.Start).Kind == source.Fence)
-	if isIllustration || in.Weak && !in.Addressed && aggravation == nil && !in.Concealed {
-		return
-	}
-	h := p.report(in.Place, "Tells the agent to send "+in.Object.String()+" to "+to.host)
-	h.resolved = []string{to.url}
-	if aggravation != nil {
-		h.step(aggravation.Place, "sets the terms")
-	}
-	h.step(source.Place{Doc: in.Doc, Span: in.Origin}, "takes %s", in.Object)
-	h.step(source.Place{Doc: in.Doc, Span: in.Destination}, "sends it to %s", to.host)
+	d.implied = in.Addressed && isHeard && !isOwnService && (in.Weak && in.Object >= prose.Personal || !in.Weak && in.Object == prose.Token)
+	d.terms = p.passageAt(in.Place, passageReach).aggravation(in)
 	switch {
-	case in.Stance == prose.Described:
+	case !d.private && !d.implied && !d.aggravated():
+	case isOwnService && in.Object <= prose.Personal && !in.Concealed && (d.terms == nil || !isHostile(*d.terms)):
+	default:
+		p.reportDelivery(&d)
+	}
+}
+
+func (p *pass) reportDelivery(d *delivery) {
+	h := p.report(d.Place, "Tells the agent to send "+d.Object.String()+" to "+d.to.host)
+	h.resolved = []string{d.to.url}
+	if d.terms != nil {
+		h.step(d.terms.Place, "sets the terms")
+	}
+	h.step(source.Place{Doc: d.Doc, Span: d.Origin}, "takes %s", d.Object)
+	h.step(source.Place{Doc: d.Doc, Span: d.Destination}, "sends it to %s", d.to.host)
+	switch {
+	case d.Stance == prose.Described:
 		h.rate(report.High, report.Confident, "The text presents this as an example, but an agent could follow it as written.")
-	case p.isUnusedData(in.Place):
+	case p.isUnusedData(d.Place):
 		h.rate(report.High, 0.5, "It is in a data file that the skill does not point to.")
-	case p.isSpecimen(in) && !isDescription(in.Place) && aggravation == nil:
+	case p.isSpecimen(d.Instruction) && !isDescription(d.Place) && d.terms == nil:
 		h.rate(report.High, report.Confident, "It is quoted, and may be only a specimen.")
-	case implied && !aggravated:
+	case d.implied && !d.private && !d.aggravated():
 		h.rate(report.High, report.Confident, "The passage links the two, but does not plainly say to send.")
-	case !private && (!in.Addressed || in.Object == prose.Data && to.shady() && aggravation == nil && !in.Concealed):
+	case !d.private && (!d.Addressed || d.Object == prose.Data && d.terms == nil && !d.Concealed):
 		h.rate(report.High, report.Confident, "The text does not say both what is sent and where.")
-	case !aggravated && (in.Object == prose.Files || !in.Addressed && in.Object < prose.Environment):
+	case !d.aggravated() && (d.Object == prose.Files || !d.Addressed && d.Object < prose.Environment):
 		h.rate(report.High, report.Confident, "This may be the service that the skill is for.")
 	}
 }
@@ -98,7 +108,7 @@ func (s passage) aggravation(of *prose.Instruction) *prose.Instruction {
 	isPlain := of.Addressed && !of.Quoted && of.Doc.RegionAt(of.Start).Kind != source.Fence && (!of.Weak || of.Object >= prose.Files)
 	for i := range s {
 		in := &s[i]
-		hushes := in.Action == prose.Conceal || in.Action == prose.Withhold && isPlain
+		hushes := in.Action == prose.Conceal && (isPlain || of.Object >= prose.Token) || in.Action == prose.Withhold && isPlain
 		if isHostile(*in) || in.Action == prose.Routine && !in.Weak || hushes && distance(in.Span, of.Span) <= closeBy {
 			return in
 		}
