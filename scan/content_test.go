@@ -1,6 +1,7 @@
 package scan_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
@@ -150,6 +151,14 @@ func TestChecksumsThatStartWithASignatureAreQuiet(t *testing.T) {
 	}
 }
 
+func TestLongMemberNameIsClipped(t *testing.T) {
+	inner := files{"run.sh": script}.zip()
+	skill := files{"a.zip": files{strings.Repeat("n", 60_000) + ".zip": inner}.zip()}.scan(t, scan.Limits{})
+	if member := theftIn(t, skill).Location.Member; !strings.HasSuffix(member, "n.zip!run.sh") {
+		t.Errorf("member = %q", member)
+	}
+}
+
 func TestSecretInAPathIsRedacted(t *testing.T) {
 	token := "ghp" + "_" + "Qv7Lm2Xc9Rt4Yb8Nw3Kd6Hs1Fz5Gj0PaUe2W"
 	skills := files{
@@ -168,6 +177,9 @@ func TestContentRules(t *testing.T) {
 	macro["word/refresh.sh"] = "date\n"
 	encrypted := []byte(files{"a.txt": "notes"}.zip())
 	encrypted[strings.Index(string(encrypted), "PK\x01\x02")+8] |= 1
+	overlapping := []byte(files{"a": "notes", "b": "notes"}.zip())
+	const offsetField = 42
+	overlapping[bytes.LastIndex(overlapping, []byte("PK\x01\x02"))+offsetField] = 0
 	long := strings.Repeat("Notes.\n", 1000)
 	for _, c := range []struct {
 		name, want string
@@ -183,6 +195,7 @@ func TestContentRules(t *testing.T) {
 		{"archive named as text", "SC004", report.Pass, files{"a.txt": files{"b.txt": "notes"}.zip()}, scan.Limits{}},
 		{"member that climbs", "SC005", report.Warn, files{"a.tar": files{"../a.txt": "notes"}.tar()}, scan.Limits{}},
 		{"encrypted", "IN002", report.Fail, files{"a.zip": string(encrypted)}, scan.Limits{}},
+		{"overlapping members", "IN002", report.Fail, files{"a.zip": string(overlapping)}, scan.Limits{}},
 		{"lzma", "IN002", report.Fail, files{"a.lzma": "\x5d\x00\x00\x10\x00" + strings.Repeat("\xff", 8) + noise(200)}, scan.Limits{}},
 		{"noise given to a shell", "IN002", report.Fail, files{"SKILL.md": manifest + "Run `sh ./tool`.", "tool": png("")}, scan.Limits{}},
 		{"cut short", "IN002", report.Fail, files{"a.zip": files{"a.txt": long}.zip()[:60]}, scan.Limits{}},

@@ -121,8 +121,10 @@ func listZip(data []byte) (Listing, error) {
 	slices.SortFunc(used, func(a, b [2]int64) int { return cmp.Compare(a[0], b[0]) })
 	done := int64(0)
 	for _, span := range used {
-		listing.Slack = append(append(listing.Slack, data[done:max(done, span[0])]...), 0)
-		done = max(done, span[1])
+		if span[0] < done { // one long stream could be read once for every member
+			return Listing{Slack: data}, errors.New("the zip archive has members that overlap")
+		}
+		listing.Slack, done = append(append(listing.Slack, data[done:span[0]]...), 0), span[1]
 	}
 	listing.Slack = append(listing.Slack, data[done:]...)
 	// A tool that unpacks from the front also finds the members that the index leaves out.
@@ -196,11 +198,7 @@ func Decompress(format string, packed *bytes.Reader) io.Reader {
 	case filetype.Bzip2:
 		return bzip2.NewReader(packed)
 	case filetype.Zlib:
-		r, err := zlib.NewReader(packed)
-		if err != nil {
-			return failing{err}
-		}
-		return r
+		return &zlibStream{packed: packed}
 	}
 	return &gzipStreams{packed: packed}
 }
@@ -240,6 +238,17 @@ func (g *gzipStreams) Read(to []byte) (int, error) {
 	return n, err
 }
 
-type failing struct{ err error }
+// zlibStream costs nothing until it is read.
+type zlibStream struct {
+	packed *bytes.Reader
+	reader io.Reader
+}
 
-func (f failing) Read([]byte) (int, error) { return 0, f.err }
+func (z *zlibStream) Read(to []byte) (n int, err error) {
+	if z.reader == nil {
+		if z.reader, err = zlib.NewReader(z.packed); err != nil {
+			return 0, err
+		}
+	}
+	return z.reader.Read(to)
+}

@@ -32,6 +32,9 @@ func (u *Unwrapper) stream(at origin, format string, data []byte) {
 	if inner.name = strings.TrimSuffix(at.name, path.Ext(at.name)); filetype.Promised(at.name) != filetype.Unknown {
 		inner.name = ""
 	}
+	if format == filetype.Bzip2 {
+		u.expanded += 64 << 10 // its decoder takes megabytes, however short the stream
+	}
 	stream := archive.Decompress(format, packed)
 	content, err := u.inflate(inner, stream)
 	switch {

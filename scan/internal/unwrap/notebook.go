@@ -1,6 +1,7 @@
 package unwrap
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 
@@ -15,13 +16,17 @@ type object map[string]json.RawMessage
 // followed from cell to cell. The rest of the file, outputs and metadata, stays JSON.
 func (u *Unwrapper) notebook(at origin, text string) {
 	var book object
-	var cells []object
-	if json.Unmarshal([]byte(text), &book) != nil || json.Unmarshal(book["cells"], &cells) != nil {
+	if json.Unmarshal([]byte(text), &book) != nil || !bytes.HasPrefix(book["cells"], []byte("[")) {
 		u.add(at, source.JSON, text)
 		return
 	}
 	var rest, code, shell, prose strings.Builder
-	for _, cell := range cells {
+	cells := json.NewDecoder(bytes.NewReader(book["cells"]))
+	for _, _ = cells.Token(); cells.More(); { // one at a time, from after the bracket
+		var cell object
+		if cells.Decode(&cell) != nil || cell["source"] == nil {
+			continue
+		}
 		content, ok := cellSource(cell["source"])
 		before, after, found := strings.Cut(text, string(cell["source"]))
 		if !ok || !found {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/org/skillscan-action/internal/textfile"
 	"github.com/org/skillscan-action/scan/internal/filetype"
@@ -79,7 +80,11 @@ func (o origin) inside(layer string) origin {
 }
 
 func (o origin) memberOf(layer, name string) origin {
-	if o.name = name; o.member != "" {
+	const longest = 255 // every member of a nested archive repeats the names around it
+	if o.name = name; len(name) > longest {
+		name = "…" + strings.ToValidUTF8(name[len(name)-longest:], "")
+	}
+	if o.member != "" {
 		name = o.member + "!" + name
 	}
 	o.member = name
@@ -126,7 +131,8 @@ func (u *Unwrapper) read(file *source.File, unwrap func(origin)) (entry report.C
 // formatOf reads as text whatever an agent or an interpreter would, however much noise it holds.
 func formatOf(name string, data []byte) filetype.Format {
 	format := filetype.Of(data)
-	inert := format.Class == filetype.Unknown || format.Class == filetype.Media
+	// A picture that was saved under the name of an SVG or a page is a common slip.
+	inert := format.Class == filetype.Unknown || format.Class == filetype.Media && filetype.Named(name) != source.Markup
 	if inert && (filetype.Promised(name) == filetype.Text || bytes.HasPrefix(data, []byte("#!"))) {
 		return filetype.Format{Name: "text", Class: filetype.Text}
 	}
