@@ -46,7 +46,7 @@ func TestUnreadableBaseMakesEverythingNew(t *testing.T) {
 
 func TestDamagedBlobIsNotTakenForTheBase(t *testing.T) {
 	j := harmlessEdit(t)
-	j.refuse("/git/blobs", http.StatusOK, "a proxy's sign-in page")
+	j.refuse("/git/blobs", http.StatusOK, "a proxy's own message")
 	contains(t, j.run(1).report.Changes.Unreadable, "damaged")
 }
 
@@ -96,6 +96,29 @@ func TestLongRateLimitIsNotWaitedOut(t *testing.T) {
 	contains(t, j.run(1).report.Changes.Unreadable, "rate limit is used up")
 }
 
+func TestLastRequestOfTheQuotaDoesNotStopTheNext(t *testing.T) {
+	j := harmlessEdit(t)
+	j.github.Intercept = func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("X-Ratelimit-Remaining", "0")
+		w.Header().Set("X-Ratelimit-Reset", fmt.Sprint(time.Now().Add(time.Minute).Unix()))
+		return false
+	}
+	j.run(0).wantSkill("a", report.Changed, existing)
+}
+
+func TestRateLimitsShareOneBudget(t *testing.T) {
+	j := harmlessEdit(t)
+	j.github.Intercept = func(w http.ResponseWriter, _ *http.Request) bool {
+		w.Header().Set("Retry-After", "90")
+		if j.github.Count("") == 1 {
+			w.Header().Set("Retry-After", "1")
+		}
+		githubtest.Refuse(w, http.StatusTooManyRequests, "Later")
+		return true
+	}
+	contains(t, j.run(1).report.Changes.Unreadable, "429")
+}
+
 func TestServerThatHangs(t *testing.T) {
 	for name, start := range map[string]string{"before replying": "", "in mid-reply": "{"} {
 		t.Run(name, func(t *testing.T) {
@@ -119,7 +142,7 @@ func TestTokenStaysWithTheAPIHost(t *testing.T) {
 	var sent atomic.Value
 	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		sent.Store(r.Header.Get("Authorization"))
-		_, _ = io.WriteString(w, skill("a", attack))
+		githubtest.ReplyBlob(w, skill("a", attack))
 	}))
 	defer elsewhere.Close()
 	j.github.Intercept = func(w http.ResponseWriter, r *http.Request) bool {

@@ -132,7 +132,7 @@ func (j *job) run(wantExit int, inputs ...string) *result {
 	if exit := cmd.ProcessState.ExitCode(); exit != wantExit {
 		j.t.Fatalf("exit code %d, want %d\n%s", exit, wantExit, log)
 	}
-	if text := contentOf(j.Dir, "skillscan.json"); strings.Contains(r.outputs, "report-file=skillscan.json\n") {
+	if text := contentOf(j.env["GITHUB_WORKSPACE"], "skillscan.json"); strings.Contains(r.outputs, "report-file=skillscan.json\n") {
 		if err := json.Unmarshal([]byte(text), &r.report); err != nil {
 			j.t.Fatal(err)
 		}

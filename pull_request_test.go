@@ -201,3 +201,18 @@ func TestSweepingChangeFetchesOneArchive(t *testing.T) {
 	contains(t, j.run(0, "upload-sarif=false").outputs, "new-findings=0\n")
 	equal(t, fmt.Sprint(j.github.Requests), j.github.Count(""), 3)
 }
+
+func TestCheckoutBelowTheWorkspace(t *testing.T) {
+	j := newJob(t, files{"skills/old/SKILL.md": skill("old", attack), ".skillscan.yml": "fail_on: caution\n"})
+	pull := j.pullRequest(fork, files{"skills/new/SKILL.md": skill("new", risky), ".skillscan.yml": githubtest.Gone})
+	j.env["GITHUB_WORKSPACE"] = t.TempDir()
+	j.Git("worktree", "add", "--quiet", "--detach", j.env["GITHUB_WORKSPACE"]+"/source", pull.Merge)
+	check := func() {
+		r := j.run(1, "path=source/skills")
+		r.wantSkill("skills/old", report.Unchanged, existing)
+		contains(t, r.log, "::error file=skills/new/SKILL.md", "for refs/pull/7/merge")
+	}
+	check()
+	j.on("pull_request_target", pull.Base, "refs/heads/main", `, "pull_request": `+pullJSON(pull, fork))
+	check()
+}

@@ -132,3 +132,21 @@ func TestForksOwnMergeCannotNameTheBase(t *testing.T) {
 	j.on("pull_request_target", pull.Base, "refs/heads/main", `, "pull_request": `+pullJSON(pull, fork))
 	equal(t, "base", j.run(1).report.Changes.Base, pull.Base)
 }
+
+func TestAnotherRepositorysCheckoutDoesNotJudgeItself(t *testing.T) {
+	j := newJob(t, files{"README": "Hello.\n"})
+	other := githubtest.NewRepo(t)
+	other.Commit(excuses(j)["fail_on"])
+	j.env["GITHUB_WORKSPACE"] = t.TempDir()
+	other.Git("clone", "--quiet", ".", j.env["GITHUB_WORKSPACE"]+"/vendor")
+	j.run(1, "path=vendor").wantSkill("vendor/bad", "", isNew)
+}
+
+func TestGitHubsOwnMergeIsKnownWithoutAskingForItsParents(t *testing.T) {
+	j := newJob(t, files{"a/SKILL.md": skill("a", attack)})
+	pull := j.Propose(files{"README": "Hello.\n"})
+	j.on("pull_request_target", pull.Base, "refs/heads/main",
+		`, "pull_request": `+strings.Replace(pullJSON(pull, fork), "{", `{"merge_commit_sha": "`+pull.Merge+`",`, 1))
+	j.refuse("/git/commits", http.StatusNotFound, "Not Found")
+	j.run(0).wantSkill("a", report.Unchanged, existing)
+}

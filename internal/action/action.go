@@ -9,7 +9,6 @@ import (
 	"os"
 
 	"github.com/org/skillscan-action/internal/gate"
-	"github.com/org/skillscan-action/internal/git"
 	"github.com/org/skillscan-action/internal/github"
 	"github.com/org/skillscan-action/internal/process"
 	"github.com/org/skillscan-action/internal/render"
@@ -57,9 +56,7 @@ func (s *step) judge(ctx context.Context) (err error) {
 		return err
 	}
 	s.client = github.New(github.Config{URL: s.Getenv("GITHUB_API_URL"), Repository: s.Getenv("GITHUB_REPOSITORY"), Token: s.token, Timeout: s.timeout})
-	l := locator{event: e, client: s.client}
-	l.checkedOut, l.branch = git.Head(".")
-	if s.subject, err = l.subject(ctx); err != nil {
+	if s.subject, err = locate(ctx, e, s.client, s.path); err != nil {
 		return err
 	}
 
@@ -71,7 +68,7 @@ func (s *step) judge(ctx context.Context) (err error) {
 	if s.gate.Reviewer, err = review.New(s.review, s.Getenv); err != nil {
 		return err
 	}
-	repository, err := gate.Open(".", s.path, s.gate)
+	repository, err := gate.Open(s.root, s.path, s.gate)
 	if err != nil {
 		return err
 	}
@@ -79,8 +76,8 @@ func (s *step) judge(ctx context.Context) (err error) {
 	if s.result, err = repository.Check(ctx, s.comparedWith(e)); err != nil {
 		return err
 	}
-	if s.warning != "" {
-		s.result.Notices = append(s.result.Notices, report.Notice{Warning: true, Text: s.warning})
+	if s.foreign && s.pullNumber != 0 {
+		s.result.Notices = append(s.result.Notices, report.Notice{Warning: true, Text: "This run does not judge the pull request as GitHub has it: " + s.noRef + "."})
 	}
 
 	s.options = render.Options{Version: process.Version(), Rules: s.result.Rules(), Path: repository.Path, Accept: s.acceptCommand(repository.Path)}
@@ -106,13 +103,13 @@ func (s *step) comparedWith(e *event) *gate.Base {
 // acceptCommand is for a clone, where the workspace's own path means nothing.
 func (s *step) acceptCommand(path string) string {
 	settings := s.gate
-	settings.Config, settings.Baseline = inWorkspace(settings.Config), inWorkspace(settings.Baseline)
+	settings.Config, settings.Baseline = from(s.root, settings.Config), from(s.root, settings.Baseline)
 	return settings.AcceptCommand(path)
 }
 
-// inWorkspace makes a path relative if it can: later steps do not see the container's mounts.
-func inWorkspace(name string) string {
-	if relative, ok := gate.Within(".", name); ok && name != "" {
+// from makes a path relative to a folder if it can: nobody else sees the container's mounts.
+func from(folder, name string) string {
+	if relative, ok := gate.Within(folder, name); ok && name != "" {
 		return relative
 	}
 	return name

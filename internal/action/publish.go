@@ -76,8 +76,8 @@ func (s *step) outputs(run *view.Run) []runner.Output {
 		{Name: "skills", Value: strconv.Itoa(len(run.Skills))},
 		{Name: "findings", Value: strconv.Itoa(run.New + run.Existing + run.Accepted)},
 		{Name: "new-findings", Value: strconv.Itoa(run.New)},
-		{Name: "sarif-file", Value: inWorkspace(s.sarifFile)},
-		{Name: "report-file", Value: inWorkspace(s.reportFile)},
+		{Name: "sarif-file", Value: from(".", s.sarifFile)},
+		{Name: "report-file", Value: from(".", s.reportFile)},
 	}
 }
 

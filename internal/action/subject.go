@@ -4,31 +4,60 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/internal/gate"
+	"github.com/org/skillscan-action/internal/git"
 	"github.com/org/skillscan-action/internal/github"
 )
 
 // subject is the change that a run judges, as the event and the workspace together tell it.
 type subject struct {
-	// head is the commit in the workspace.
-	head string
+	// root is the checkout's folder in the workspace, and head the commit in it.
+	root, head string
+	// foreign says that head is not what the event is about.
+	foreign bool
 	// base is the commit to compare with, if any; before, the one that a push replaced.
 	base, before string
 	fork         bool
 	pullNumber   int
 	// ref is where the results belong in code scanning. If it is empty, noRef says why.
 	ref, noRef string
-	warning    string
 }
 
 // locator works out the subject.
 type locator struct {
 	*event
 	client *github.Client
-	// checkedOut and branch are empty if the workspace has no .git.
+	// checkedOut and branch are empty if the checkout has no .git.
 	checkedOut, branch string
+}
+
+// locate finds the subject in the workspace itself, or else in a checkout on
+// the way down to folder. Some other repository's checkout is never the root,
+// or its own policy would judge it.
+func locate(ctx context.Context, e *event, client *github.Client, folder string) (subject, error) {
+	in := func(root string) (subject, error) {
+		l := locator{event: e, client: client}
+		l.checkedOut, l.branch = git.Head(root)
+		s, err := l.subject(ctx)
+		s.root = root
+		return s, err
+	}
+	top, err := in(".")
+	if err == nil && !top.foreign && git.IsWorkingTree(".") {
+		return top, nil
+	}
+	for dir, _ := gate.Within(".", folder); dir != "" && dir != "."; dir = path.Dir(dir) {
+		if id, _ := git.Head(dir); id != "" && e.SHA != "" {
+			if below, err := in(dir); err == nil && !below.foreign {
+				return below, nil
+			}
+		}
+	}
+	return top, err
 }
 
 func (l locator) subject(ctx context.Context) (subject, error) {
@@ -41,6 +70,7 @@ func (l locator) subject(ctx context.Context) (subject, error) {
 		return l.ofComment(ctx)
 	}
 	s := subject{head: cmp.Or(l.checkedOut, l.SHA)}
+	s.foreign = s.head != l.SHA
 	if l.MergeGroup != nil {
 		s.base = l.MergeGroup.BaseSHA
 		if parents := l.parents(ctx, l.SHA); len(parents) == 2 {
@@ -91,13 +121,12 @@ func (l locator) ofPullRequest(ctx context.Context, pull *github.PullRequest) (s
 	switch {
 	case !l.privileged() && s.head == l.SHA && l.Ref != "":
 		s.ref = l.Ref
-	case isMerge && parents[1] == tip:
+	case isMerge && parents[1] == tip, len(parents) == 0 && s.head != "" && s.head == githubsMerge:
 		s.ref = fmt.Sprintf("refs/pull/%d/merge", s.pullNumber)
 	case l.privileged():
 		return s, l.wrongCheckout(tip)
 	default:
-		s.noRef = fmt.Sprintf("the workspace holds %.7s, which is not the pull request", s.head)
-		s.warning = "This run does not judge the pull request as GitHub has it: " + s.noRef + "."
+		s.foreign, s.noRef = true, fmt.Sprintf("the workspace holds %.7s, which is not the pull request", s.head)
 	}
 	return s, nil
 }
@@ -165,7 +194,7 @@ func (l locator) parents(ctx context.Context, id string) []string {
 }
 
 func (l locator) wrongCheckout(tip string) error {
-	holds := "has no .git to say what it holds"
+	holds := "has no .git that says what it holds"
 	if l.checkedOut != "" {
 		holds = fmt.Sprintf("holds %.7s", l.checkedOut)
 	}

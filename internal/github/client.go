@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,7 +24,7 @@ import (
 
 const (
 	retries = 3
-	// longestWait is the longest that a rate limit is waited out.
+	// longestWait is how long rate limits may hold a run up, all together.
 	longestWait = 90 * time.Second
 	// A whole reply may take this many times as long as its first byte.
 	bodyPatience = 4
@@ -45,6 +46,11 @@ type Client struct {
 	api         *api.Client
 	owner, repo string
 	timeouts    atomic.Int32
+
+	mu sync.Mutex
+	// waited is the time given to rate limits, up to resume.
+	waited time.Duration
+	resume time.Time
 }
 
 // New sends nothing. A run may never need the API, so a faulty configuration
@@ -71,7 +77,7 @@ func New(config Config) *Client {
 		Backoff:      backoff,
 		ErrorHandler: retryablehttp.PassthroughErrorHandler,
 	}
-	c.api = api.NewClient(retrying.StandardClient())
+	c.api = api.NewClient(&http.Client{Transport: quotaHider{&retryablehttp.RoundTripper{Client: retrying}}})
 	c.api.BaseURL, c.api.UserAgent = root, "skillscan"
 	return c
 }
@@ -97,18 +103,44 @@ func (s signer) RoundTrip(request *http.Request) (*http.Response, error) {
 	return s.next.RoundTrip(request)
 }
 
+// quotaHider keeps the API library from seeing that a reply took the last of
+// the quota. It would fail the next request at once, however soon the reset.
+type quotaHider struct{ next http.RoundTripper }
+
+func (q quotaHider) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := q.next.RoundTrip(request)
+	if err == nil && response.StatusCode != http.StatusForbidden {
+		response.Header.Del("X-Ratelimit-Reset")
+	}
+	return response, err
+}
+
 // notIdempotent marks a request's context: it is repeated only if it was certainly refused.
 type notIdempotent struct{}
 
 func (c *Client) shouldRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
 	if wait, limited := rateLimit(response); limited {
-		return wait <= longestWait, nil
+		return c.affords(wait), nil
 	}
 	// One time-out in a run may be chance. After that, the server is not worth the wait.
 	if ctx.Value(notIdempotent{}) != nil || isTimeout(err) && c.timeouts.Add(1) > 1 {
 		return false, nil
 	}
 	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
+}
+
+// affords reports whether the run can wait this long. Requests that wait side by side count once.
+func (c *Client) affords(wait time.Duration) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	extra := wait - max(time.Until(c.resume), 0)
+	if c.waited+extra > longestWait {
+		return false
+	}
+	if extra > 0 {
+		c.waited, c.resume = c.waited+extra, time.Now().Add(wait)
+	}
+	return true
 }
 
 func backoff(shortest, longest time.Duration, attempt int, response *http.Response) time.Duration {

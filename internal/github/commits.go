@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"compress/gzip"
 	"context"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
@@ -87,11 +88,14 @@ func (c *Client) Blobs(ctx context.Context, commitID string, ids []string) (map[
 	group.SetLimit(parallelRequests)
 	for _, id := range missing {
 		group.Go(func() error {
-			data, _, err := c.api.Git.GetBlobRaw(ctx, c.owner, c.repo, id)
+			blob, _, err := c.api.Git.GetBlob(ctx, c.owner, c.repo, id)
+			if err != nil {
+				return plain(err)
+			}
 			mu.Lock()
 			defer mu.Unlock()
-			blobs[id] = data
-			return plain(err)
+			blobs[id], err = base64.StdEncoding.DecodeString(blob.GetContent())
+			return err
 		})
 	}
 	return blobs, group.Wait()

@@ -19,6 +19,8 @@ const (
 	maxGzippedSARIF = 10_000_000
 	// The status is asked for at once, then after 1, 2, 4… seconds, up to this wait.
 	longestPoll = 16 * time.Second
+	// An upload can be unknown for a moment, and for good to a token that may not read it.
+	longestUnknown = 2 * time.Second
 )
 
 // UploadSARIF sends a log to code scanning as the analysis of a commit on a
@@ -55,8 +57,7 @@ func (c *Client) awaitProcessing(ctx context.Context, id string) (processed bool
 			Errors     []string `json:"errors"`
 		}
 		response, _ := c.api.Do(ctx, request, &status)
-		// An upload can be unknown for a moment.
-		pending := status.Processing == "pending" || response != nil && response.StatusCode == http.StatusNotFound
+		pending := status.Processing == "pending" || response != nil && response.StatusCode == http.StatusNotFound && wait <= longestUnknown
 		if status.Processing == "failed" {
 			return false, errors.New("GitHub could not process it: " + strings.Join(status.Errors, "; "))
 		}

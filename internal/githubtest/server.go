@@ -168,8 +168,13 @@ func (s *Server) tree(w http.ResponseWriter, r *http.Request) {
 
 func (s *Server) blob(w http.ResponseWriter, r *http.Request) {
 	if content, ok := s.git(w, "cat-file", "blob", r.PathValue("id")); ok {
-		_, _ = io.WriteString(w, content)
+		ReplyBlob(w, content)
 	}
+}
+
+// ReplyBlob answers with a blob in GitHub's form.
+func ReplyBlob(w http.ResponseWriter, content string) {
+	reply(w, http.StatusOK, api.Blob{Encoding: new("base64"), Content: new(base64.StdEncoding.EncodeToString([]byte(content)) + "\n")})
 }
 
 func (s *Server) tarball(w http.ResponseWriter, r *http.Request) {
