@@ -171,3 +171,12 @@ func TestOutsideARunnerItGatesTheCurrentFolder(t *testing.T) {
 	contains(t, contentOf(j.Dir, "skillscan.json"), "DO_NOT_INSTALL")
 	equal(t, "requests", j.github.Count(""), 0)
 }
+
+func TestGlobsThatCoverNoSkillAreNamed(t *testing.T) {
+	j := newJob(t, files{
+		"skills/a/SKILL.md": skill("a"), "vendor/b/SKILL.md": skill("b"),
+		".skillscan.yml": "exclude: [vendor, '*.md']\nskills: [{match: [skills/*, skils/a], allow: {hosts: []}}]\n",
+	})
+	contains(t, j.run(0).log, "::warning::The policy has settings for skils/a, where", "Excluding *.md leaves")
+	lacks(t, j.run(0, "path=skills").log, "skils/a")
+}

@@ -150,3 +150,49 @@ func TestGitHubsOwnMergeIsKnownWithoutAskingForItsParents(t *testing.T) {
 	j.refuse("/git/commits", http.StatusNotFound, "Not Found")
 	j.run(0).wantSkill("a", report.Unchanged, existing)
 }
+
+func TestLinkCannotBringInASkillFromAnExemptFolder(t *testing.T) {
+	const excluded, lax = "exclude: [tests, '**/fixtures']\n", "skills: [{match: tests, fail_on: never}]\n"
+	link, bad := githubtest.Link, skill("bad", attack)
+	for name, test := range map[string]struct {
+		policy string
+		change files
+		exit   int
+	}{
+		"to a new skill":       {excluded, files{"tests/new/SKILL.md": bad, "skills/new": link("../tests/new")}, 1},
+		"to an old one":        {excluded, files{"skills/bad": link("../tests/bad")}, 1},
+		"to the folder above":  {excluded, files{".claude/skills": link("../tests")}, 1},
+		"through another link": {excluded, files{"skills": link("tests/group"), "tests/group/bad": link("../bad")}, 1},
+		"where nothing fails":  {lax, files{"skills/bad": link("../tests/bad")}, 1},
+		"a move out of there":  {lax, files{"skills/bad/SKILL.md": bad, "tests": githubtest.Gone}, 1},
+		"from an exempt place": {excluded, files{"tests/again": link("bad"), "loop": link(".")}, 0},
+		"to an exempt place":   {excluded, files{"site/fixtures/x/SKILL.md": bad, "docs": link("site")}, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			j := newJob(t, files{".skillscan.yml": test.policy, "tests/bad/SKILL.md": bad, "a/SKILL.md": skill("a")})
+			j.pullRequest(fork, test.change)
+			j.run(test.exit)
+		})
+	}
+}
+
+func TestOldLinkIntoAnExcludedFolderIsGatedAndStaysOld(t *testing.T) {
+	j := newJob(t, files{".skillscan.yml": "exclude: [vendor]\n", "vendor/a/SKILL.md": skill("a", attack), "skills/a": githubtest.Link("../vendor/a")})
+	contains(t, j.run(1).log, "a link shows it as skills/a")
+	j.pullRequest(fork, files{"README": "Hello.\n"})
+	j.run(0).wantSkill("vendor/a", report.Unchanged, existing)
+}
+
+func TestForkCannotHideInOurOwnFilesOfARootSkill(t *testing.T) {
+	j := newJob(t, files{"SKILL.md": skill("notes"), ".skillscan.yml": "harmful_terms: [moonshine]\n"})
+	j.pullRequest(fork, files{"README": "Hello.\n"})
+	lacks(t, j.run(0).log, "HC100")
+	for _, name := range []string{".skillscan.yml", ".skillscan-baseline.json", "skillscan.json"} {
+		j.Git("clean", "--force")
+		j.pullRequest(fork, files{name: "# " + attack})
+		// A checkout that was made without git has no index to say what is committed.
+		j.env["GITHUB_WORKSPACE"] = t.TempDir()
+		j.Git("checkout-index", "--all", "--prefix="+j.env["GITHUB_WORKSPACE"]+"/")
+		contains(t, j.run(1).log, "::error file="+name)
+	}
+}

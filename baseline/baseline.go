@@ -92,9 +92,32 @@ func (f *File) Apply(skills []report.Skill, now time.Time) []report.Notice {
 }
 
 // Orphans reports the entries of skills that are gone. Apply cannot: a skill
-// that it is not given may only have been left out of the scan.
-func (f *File) Orphans(gone func(skill string) bool) []report.Notice {
-	return f.notice(func(e *Entry) bool { return gone(e.Skill) }, "no skill")
+// that it is not given may only have been left out of the scan. Entries that
+// fit a finding of one of these skills are taken for a move, which warns.
+func (f *File) Orphans(skills []report.Skill, gone func(skill string) bool) (notices []report.Notice) {
+	if len(f.Entries) == 0 {
+		return nil
+	}
+	holders := map[key]string{}
+	for i := range skills {
+		for _, finding := range skills[i].Findings {
+			if finding.Status != report.StatusAccepted {
+				holders[key{"", entryRule(finding.ID), finding.Fingerprint}] = nameOf(&skills[i])
+			}
+		}
+	}
+	moved := map[string]bool{}
+	var moves []string
+	for _, e := range f.Entries {
+		if to := holders[key{"", entryRule(e.Rule), e.Fingerprint}]; to != "" && !moved[e.Skill] && gone(e.Skill) {
+			moved[e.Skill], moves = true, append(moves, fmt.Sprintf("from %q to %q", e.Skill, to))
+		}
+	}
+	if len(moves) > 0 {
+		notices = append(notices, report.Notice{Warning: true, Text: `Baseline entries do not follow a skill that moves, so its findings count again on a push. ` +
+			`To keep them accepted, change their "skill" ` + view.Some(moves, namedEntries) + "."})
+	}
+	return append(notices, f.notice(func(e *Entry) bool { return !moved[e.Skill] && gone(e.Skill) }, "no skill")...)
 }
 
 // namedEntries is how many entries a notice names.

@@ -133,8 +133,8 @@ func TestDeadEntries(t *testing.T) {
 	if want := []report.Notice{
 		{Text: "1 baseline entry matches no finding: DC002 in a. Run `skillscan baseline` to prune."},
 		{Text: "1 baseline entry matches no skill: DC002 in my skills/b. Run `skillscan baseline` to prune."},
-	}; !slices.Equal(append(notices, f.Orphans(gone)...), want) {
-		t.Errorf("got the notices %v and %v", notices, f.Orphans(gone))
+	}; !slices.Equal(append(notices, f.Orphans(partial, gone)...), want) {
+		t.Errorf("got the notices %v and %v", notices, f.Orphans(partial, gone))
 	}
 	if removed := f.Prune(partial, nil); len(removed) != 1 || removed[0].Skill != "a" || removed[0].Rule != "DC002" {
 		t.Errorf("a partial scan pruned %v", removed)

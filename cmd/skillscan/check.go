@@ -59,7 +59,7 @@ func (c *checkCommand) base(ctx context.Context, root string) (*gate.Base, error
 	if err != nil {
 		return nil, fmt.Errorf("--base %s names no commit here; a shallow clone must fetch it first (%w)", c.Base, err)
 	}
-	return &gate.Base{Store: store, Commit: commit, Head: "HEAD", Governs: !c.TrustHead}, nil
+	return &gate.Base{Store: store, Commit: commit, Start: store.MergeBase(ctx, commit), Head: "HEAD", Governs: !c.TrustHead}, nil
 }
 
 // relocate turns sources that start at the repository's root into ones that start at the working directory.

@@ -75,6 +75,12 @@ func (s *Snapshot) Stat(name string) (fs.FileInfo, error) { return s.stat("stat"
 // Lstat implements fs.ReadLinkFS.
 func (s *Snapshot) Lstat(name string) (fs.FileInfo, error) { return s.stat("lstat", name, false) }
 
+// Leads reports whether a path of the commit, through any links, ends at dir.
+func (s *Snapshot) Leads(name, dir string) bool {
+	n, _ := s.resolve("stat", name, true)
+	return n != nil && n.path == dir
+}
+
 func (s *Snapshot) stat(op, name string, follow bool) (fs.FileInfo, error) {
 	n, err := s.resolve(op, name, follow)
 	if err != nil {

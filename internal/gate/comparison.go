@@ -21,7 +21,7 @@ import (
 
 // comparison is a repository beside its base, if it has one.
 type comparison struct {
-	*Repository
+	Repository
 	base *Base
 	// snapshot is nil if unreadable says why.
 	snapshot   *commit.Snapshot
@@ -31,21 +31,38 @@ type comparison struct {
 	files fs.FS
 }
 
+func (r *Repository) beside(ctx context.Context, base *Base) *comparison {
+	c := &comparison{Repository: *r, base: base}
+	if base != nil {
+		c.snapshot, c.unreadable = commit.Open(ctx, base.Store, base.start(), base.Head, r.working)
+	}
+	if c.snapshot != nil && base.Governs {
+		c.own = c.own.unchangedSince(c.snapshot, r.root)
+	}
+	return c
+}
+
+func (b *Base) start() string { return cmp.Or(b.Start, b.Commit) }
+
 // chooseJudge reads policy and baseline from the version that is trusted.
-func (c *comparison) chooseJudge() (*judge, error) {
+func (c *comparison) chooseJudge(ctx context.Context) (*judge, error) {
 	if c.base == nil || !c.base.Governs {
 		if err := cmp.Or(c.controls.policy.require(), c.controls.baseline.require()); err != nil {
 			return nil, err
 		}
 		return c.controls.judge(c.working, c.settings)
 	}
-	if c.unreadable != nil {
-		return nil, fmt.Errorf("policy and baseline must come from the base commit %.7s, which cannot be read: %w", c.base.Commit, c.unreadable)
+	trusted, err := c.snapshot, c.unreadable
+	if c.base.start() != c.base.Commit {
+		trusted, err = commit.Open(ctx, c.base.Store, c.base.Commit, c.base.Head, c.working)
 	}
-	if err := cmp.Or(c.controls.policy.require(c.snapshot), c.controls.baseline.require(c.snapshot)); err != nil {
+	if err != nil {
+		return nil, fmt.Errorf("policy and baseline must come from the base commit %.7s, which cannot be read: %w", c.base.Commit, err)
+	}
+	if err := cmp.Or(c.controls.policy.require(trusted), c.controls.baseline.require(trusted)); err != nil {
 		return nil, err
 	}
-	j, err := c.controls.judge(c.snapshot, c.settings)
+	j, err := c.controls.judge(trusted, c.settings)
 	if err != nil {
 		return nil, fmt.Errorf("in the base commit %.7s: %w", c.base.Commit, err)
 	}
@@ -57,7 +74,7 @@ func (c *comparison) chooseJudge() (*judge, error) {
 
 // apply gives each skill its Change, and its findings their status.
 func (c *comparison) apply(ctx context.Context, j *judge, head *survey) *report.Changes {
-	changes := &report.Changes{Base: c.base.Commit, Fork: c.base.Fork}
+	changes := &report.Changes{Base: c.base.start(), Fork: c.base.Fork}
 	if c.unreadable == nil {
 		changes.Controls = c.controls.changes(c.working, c.snapshot, c.base)
 		changes.Removed, c.unreadable = c.compare(ctx, j, head, head.skills)
@@ -79,8 +96,7 @@ func (c *comparison) altered(ctx context.Context, j *judge, head *survey) func(*
 		_, c.unreadable = c.compare(ctx, j, head, copies)
 	}
 	if c.unreadable != nil {
-		j.notices = append(j.notices, report.Notice{Text: fmt.Sprintf(
-			"The commit before this push cannot be read, so skills are chosen for review as in a full scan: %v.", c.unreadable)})
+		j.note("The commit before this push cannot be read, so skills are chosen for review as in a full scan: %v.", c.unreadable)
 		return nil
 	}
 	altered := map[string]bool{}
@@ -98,6 +114,10 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 		}
 	}
 	inBase := setOf(c.dirs)
+	for dir, place := range j.policy.Places {
+		// The base never gated a skill that only a new link brings in.
+		inBase[dir] = inBase[dir] && c.snapshot.Leads(place, dir)
+	}
 	vanished := slices.DeleteFunc(slices.Clone(c.dirs), func(dir string) bool { return head.found[dir] })
 	newNeighbours := map[string]bool{}
 	for dir := range head.found {
@@ -137,7 +157,8 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 		movedAway[skill.Change.From] = true
 		skill.Assess()
 	}
-	return slices.DeleteFunc(vanished, func(dir string) bool { return movedAway[dir] || !includes(j.policy, dir) }), nil
+	c.inherit(ctx, j.policy, skills)
+	return slices.DeleteFunc(vanished, func(dir string) bool { return movedAway[dir] || j.policy.Excludes(dir) }), nil
 }
 
 // scanBase scans some of the base's skills. The scan is told of the rest too,
@@ -211,7 +232,9 @@ func (c *comparison) moves(ctx context.Context, vanished []string, added []*repo
 		byDigest[skill.Identity.Digest] = append(byDigest[skill.Identity.Digest], skill)
 	}
 	for _, skill := range added {
-		if equal := byDigest[skill.Identity.Digest]; len(equal) > 0 {
+		// A skill that leaves a place where nothing fails has yet to pass a gate.
+		equal := byDigest[skill.Identity.Digest]
+		if len(equal) > 0 && (equal[0].Metadata.FailOn != report.FailOnNever || skill.Metadata.FailOn == report.FailOnNever) {
 			equal[0].Identity.Source = skill.Identity.Source
 			moved, byDigest[skill.Identity.Digest] = append(moved, equal[0]), equal[1:]
 		}

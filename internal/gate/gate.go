@@ -84,12 +84,13 @@ func (j *judge) warn(format string, args ...any) {
 	j.notices = append(j.notices, report.Notice{Warning: true, Text: fmt.Sprintf(format, args...)})
 }
 
+func (j *judge) note(format string, args ...any) {
+	j.notices = append(j.notices, report.Notice{Text: fmt.Sprintf(format, args...)})
+}
+
 // Enforce holds a scanned skill to the policy for a folder. failOn, if set, overrides the policy's.
 func Enforce(p *policy.Policy, dir string, failOn report.FailOn, skill *report.Skill) {
-	scanned := skill.Identity.Dir
-	skill.Identity.Dir = dir
-	p.Enforce(skill)
-	skill.Identity.Dir = scanned
+	p.Enforce(dir, skill)
 	if failOn = cmp.Or(failOn, p.FailOn(dir)); failOn != report.FailOnBlock {
 		skill.Metadata.FailOn = failOn
 	}

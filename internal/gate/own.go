@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/internal/commit"
 	"github.com/org/skillscan-action/internal/git"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
@@ -29,6 +30,15 @@ func ownFilesIn(root string, c controls, reports []string) (own ownFiles) {
 		if name, ok := Within(root, file); ok && !git.MayTrack(root, name) {
 			own.reports = append(own.reports, name)
 		}
+	}
+	return own
+}
+
+// unchangedSince leaves out the files that a change which is not trusted could have written.
+func (own ownFiles) unchangedSince(base *commit.Snapshot, root string) ownFiles {
+	own.controls = slices.DeleteFunc(slices.Clone(own.controls), func(name string) bool { return !base.Same(name) })
+	if !git.IsWorkingTree(root) { // so nothing says which reports are committed
+		own.reports = nil
 	}
 	return own
 }

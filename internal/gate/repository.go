@@ -7,15 +7,18 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/internal/commit"
+	"github.com/org/skillscan-action/internal/git"
 	"github.com/org/skillscan-action/internal/policy"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/internal/safefile"
+	"github.com/org/skillscan-action/internal/view"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -38,6 +41,9 @@ type Base struct {
 	Store commit.Store
 	// Commit is the base, and Head the commit that is checked out.
 	Commit, Head string
+	// Start, if set, is where the change left Commit's history. Skills are
+	// compared with it, so that what Commit has fixed since does not count as new.
+	Start string
 	// Governs says that policy and baseline come from the base, so that the change cannot excuse itself.
 	Governs bool
 	// RunsItsWorkflows says that changes to workflows had no effect on this run.
@@ -74,19 +80,16 @@ func Open(root, folder string, settings Settings) (*Repository, error) {
 
 // Check gates the repository. With a base, which may be nil, only what is new counts.
 func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
-	c := &comparison{Repository: r, base: base}
-	if base != nil {
-		c.snapshot, c.unreadable = commit.Open(ctx, base.Store, base.Commit, base.Head, r.working)
-	}
-	j, err := c.chooseJudge()
+	c := r.beside(ctx, base)
+	j, err := c.chooseJudge(ctx)
 	if err != nil {
 		return nil, err
 	}
-	head, err := r.survey(ctx, j)
+	head, err := c.survey(ctx, j)
 	if err != nil {
 		return nil, err
 	}
-	j.notices = append(j.notices, j.accepted.Orphans(head.gone)...)
+	j.notices = append(j.notices, j.accepted.Orphans(head.skills, head.gone)...)
 
 	input := review.Input{Root: func(*report.Skill) fs.FS { return head.files }}
 	var changes *report.Changes
@@ -124,8 +127,11 @@ func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
 	if err != nil {
 		return nil, err
 	}
+	j.policy.Places = r.linkedPlaces(dirs, j.policy)
 	s := &survey{found: setOf(dirs)}
-	s.gone = func(dir string) bool { return !s.found[dir] && under(r.Path, dir) && includes(j.policy, dir) }
+	s.gone = func(dir string) bool {
+		return !s.found[dir] && fs.ValidPath(dir) && under(r.Path, dir) && !j.policy.Excludes(dir) && !git.InAbsentSubmodule(r.root, dir)
+	}
 	if s.version, err = r.scan(ctx, r.working, dirs, j.policy, scan.Options{Profile: j.policy.Profile, Progress: j.Progress}); err != nil {
 		return nil, err
 	}
@@ -135,13 +141,25 @@ func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
 		j.warn("No skills found: no folder at or under %q holds a SKILL.md. Check the path, and that the repository is checked out.", r.Path)
 	case len(s.skills) == 0:
 		j.warn("No skills were scanned: every skill at or under %q is excluded.", r.Path)
+	case r.Path == ".":
+		j.checkGlobs(dirs)
+	}
+	for _, dir := range slices.Sorted(maps.Keys(j.policy.Places)) {
+		j.note("The policy exempts %s, but a link shows it as %s, so it is judged as a skill there.", dir, j.policy.Places[dir])
 	}
 	return s, nil
 }
 
-func includes(p *policy.Policy, dir string) bool {
-	profile, _ := p.Profile(dir)
-	return profile != nil
+// checkGlobs names the globs that cover no skill. A mistyped match leaves its skills unrestricted, so it warns.
+func (j *judge) checkGlobs(dirs []string) {
+	const named = 5
+	excludes, matches := j.policy.Unused(dirs)
+	if len(matches) > 0 {
+		j.warn("The policy has settings for %s, where there is no skill.", view.Some(matches, named))
+	}
+	if len(excludes) > 0 {
+		j.note("Excluding %s leaves out no skill: a glob selects skills' folders, not files.", view.Some(excludes, named))
+	}
 }
 
 // scan holds some skills of a version of the repository to a policy.

@@ -3,6 +3,7 @@ package git
 import (
 	"bytes"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 )
@@ -36,6 +37,17 @@ func Head(workingTree string) (id, branch string) {
 func MayTrack(workingTree, name string) bool {
 	index, _ := os.ReadFile(filepath.Join(gitDir(workingTree), "index"))
 	return bytes.Contains(index, []byte(name+"\x00"))
+}
+
+// InAbsentSubmodule reports whether a path lies in a submodule that is not
+// checked out: an empty folder, which the index lists as no other folder is.
+func InAbsentSubmodule(workingTree, name string) bool {
+	for ; name != path.Dir(name); name = path.Dir(name) {
+		if entries, err := os.ReadDir(filepath.Join(workingTree, name)); err == nil {
+			return len(entries) == 0 && MayTrack(workingTree, name)
+		}
+	}
+	return false
 }
 
 // IsWorkingTree reports whether dir is the top of a checkout.

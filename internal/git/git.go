@@ -25,6 +25,12 @@ func (r Repository) Resolve(ctx context.Context, revision string) (string, error
 	return strings.TrimSpace(string(out)), err
 }
 
+// MergeBase returns the commit at which HEAD left another's history, or "" if git cannot say.
+func (r Repository) MergeBase(ctx context.Context, id string) string {
+	out, _ := r.run(ctx, "", "merge-base", id, "HEAD")
+	return strings.TrimSpace(string(out))
+}
+
 // Tree implements commit.Store.
 func (r Repository) Tree(ctx context.Context, id string) ([]commit.Entry, error) {
 	out, err := r.run(ctx, "", "ls-tree", "-r", "-z", "--long", "--full-tree", id)

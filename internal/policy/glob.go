@@ -12,13 +12,15 @@ import (
 // globs finds which of many numbered patterns match a folder. A drafted policy
 // names every skill, so patterns without wildcards are looked up, not tried.
 type globs struct {
+	all []glob
+	// literal and wild hold indexes into all.
 	literal map[string][]int
-	wild    []glob
+	wild    []int
 }
 
 type glob struct {
-	pattern string
-	number  int
+	written, pattern string
+	number           int
 }
 
 const wildcards = `*?[]{}`
@@ -38,10 +40,12 @@ func (g *globs) add(written string, number int) error {
 	case !doublestar.ValidatePattern(pattern):
 		return fmt.Errorf("the glob %q is malformed: check its brackets and braces", written)
 	}
+	index := len(g.all)
+	g.all = append(g.all, glob{written, pattern, number})
 	var folder []byte
 	for i := 0; i < len(pattern); i++ {
 		if strings.IndexByte(wildcards, pattern[i]) >= 0 {
-			g.wild = append(g.wild, glob{pattern, number})
+			g.wild = append(g.wild, index)
 			return nil
 		}
 		if pattern[i] == '\\' {
@@ -52,32 +56,56 @@ func (g *globs) add(written string, number int) error {
 	if g.literal == nil {
 		g.literal = map[string][]int{}
 	}
-	g.literal[string(folder)] = append(g.literal[string(folder)], number)
+	g.literal[string(folder)] = append(g.literal[string(folder)], index)
 	return nil
 }
 
-// matching returns the numbers of the patterns that match this very folder.
+// matching returns the indexes of the patterns that match this very folder.
 func (g *globs) matching(dir string) []int {
-	numbers := slices.Clone(g.literal[dir])
-	for _, wild := range g.wild {
+	indexes := slices.Clone(g.literal[dir])
+	for _, i := range g.wild {
 		// The root's name is not a dot, so ".*" must not match it.
-		if wild.pattern == "**" || dir != "." && doublestar.MatchUnvalidated(wild.pattern, dir) {
-			numbers = append(numbers, wild.number)
+		if pattern := g.all[i].pattern; pattern == "**" || dir != "." && doublestar.MatchUnvalidated(pattern, dir) {
+			indexes = append(indexes, i)
 		}
 	}
-	return numbers
+	return indexes
 }
 
-// covering returns, in order, the numbers of the patterns that match the
-// folder or one above it. The root does not count as above.
-func (g *globs) covering(dir string) []int {
+// reaching returns the indexes of the patterns that match the folder or one
+// above it. The root does not count as above.
+func (g *globs) reaching(dir string) []int {
 	dir = path.Clean(dir)
-	numbers := g.matching(dir)
+	indexes := g.matching(dir)
 	for dir = path.Dir(dir); dir != "." && dir != "/"; dir = path.Dir(dir) {
-		numbers = append(numbers, g.matching(dir)...)
+		indexes = append(indexes, g.matching(dir)...)
+	}
+	return indexes
+}
+
+// covering returns, in order, the numbers of the patterns that reach a folder.
+func (g *globs) covering(dir string) (numbers []int) {
+	for _, i := range g.reaching(dir) {
+		numbers = append(numbers, g.all[i].number)
 	}
 	slices.Sort(numbers)
 	return slices.Compact(numbers)
+}
+
+// unused returns, as written, the patterns that reach none of the folders.
+func (g *globs) unused(dirs []string) (written []string) {
+	used := make([]bool, len(g.all))
+	for _, dir := range dirs {
+		for _, i := range g.reaching(dir) {
+			used[i] = true
+		}
+	}
+	for i := range g.all {
+		if !used[i] {
+			written = append(written, g.all[i].written)
+		}
+	}
+	return written
 }
 
 // literalGlob returns the pattern that matches one folder alone.

@@ -12,8 +12,11 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// Policy is a repository's settings. Once its excludes are added, it is safe for concurrent use.
+// Policy is a repository's settings. Once its excludes and places are set, it is safe for concurrent use.
 type Policy struct {
+	// Places holds the folders that are judged as if they lay somewhere else.
+	Places map[string]string
+
 	excludes globs
 	// sections starts with the top level, which is for every skill.
 	sections []*section
@@ -60,9 +63,27 @@ func (p *Policy) AddExcludes(patterns []string) error {
 	return nil
 }
 
+func (p *Policy) place(dir string) string { return cmp.Or(p.Places[dir], dir) }
+
+// Excludes reports whether the skill in a folder is left out.
+func (p *Policy) Excludes(dir string) bool {
+	return len(p.excludes.covering(p.place(dir))) > 0 || slices.ContainsFunc(p.applying(dir), func(n int) bool { return p.sections[n].excluded })
+}
+
+// Exempts reports whether nothing in the skill in a folder can fail a run.
+func (p *Policy) Exempts(dir string) bool {
+	return p.Excludes(dir) || p.FailOn(dir) == report.FailOnNever
+}
+
+// Unused returns the globs of excludes and of the entries of skills that cover none of these folders.
+func (p *Policy) Unused(dirs []string) (excludes, matches []string) {
+	places := slices.AppendSeq(slices.Clone(dirs), maps.Values(p.Places))
+	return p.excludes.unused(places), p.matches.unused(places)
+}
+
 // applying returns the numbers of the sections for the skill in a folder, in the file's order.
 func (p *Policy) applying(dir string) []int {
-	numbers := append([]int{0}, p.matches.covering(dir)...)
+	numbers := append([]int{0}, p.matches.covering(p.place(dir))...)
 	for i, n := range slices.Backward(numbers) {
 		if p.sections[n].standalone {
 			return numbers[i:]
@@ -81,11 +102,10 @@ func (p *Policy) FailOn(dir string) (failOn report.FailOn) {
 
 // Profile returns how to scan the skill in a folder, or nil if it is excluded.
 func (p *Policy) Profile(dir string) (*scan.Profile, error) {
-	numbers := p.applying(dir)
-	if len(p.excludes.covering(dir)) > 0 || slices.ContainsFunc(numbers, func(n int) bool { return p.sections[n].excluded }) {
+	if p.Excludes(dir) {
 		return nil, nil
 	}
-	numbers = slices.DeleteFunc(numbers, func(n int) bool { return !p.sections[n].tunesScan() })
+	numbers := slices.DeleteFunc(p.applying(dir), func(n int) bool { return !p.sections[n].tunesScan() })
 	key := fmt.Sprint(numbers)
 	p.mutex.Lock()
 	defer p.mutex.Unlock()

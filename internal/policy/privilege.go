@@ -37,16 +37,16 @@ var privileges = [...]struct {
 }
 
 // Enforce adds a finding for each capability that the policy does not allow
-// the skill, and for a digest other than the pinned one, and assesses it again.
-func (p *Policy) Enforce(skill *report.Skill) {
-	dir := path.Clean(skill.Identity.Dir)
+// the skill in a folder, and for a digest other than the pinned one, and assesses it again.
+func (p *Policy) Enforce(dir string, skill *report.Skill) {
+	dir = path.Clean(dir)
 	allowed, pinned := map[report.CapabilityKind][]*allowance{}, ""
 	for _, n := range p.applying(dir) {
 		s := p.sections[n]
 		for kind, list := range s.allowed {
 			allowed[kind] = append(allowed[kind], list)
 		}
-		if s.digest != "" && len(s.pinned.matching(dir)) > 0 {
+		if s.digest != "" && len(s.pinned.matching(p.place(dir))) > 0 {
 			pinned = s.digest
 		}
 	}

@@ -23,7 +23,7 @@ func able(dir string, capabilities ...string) report.Skill {
 }
 
 func breaches(p *policy.Policy, skill *report.Skill) (places []string) {
-	p.Enforce(skill)
+	p.Enforce(skill.Identity.Dir, skill)
 	for _, f := range skill.Findings {
 		places = append(places, fmt.Sprintf("%s %s:%d", f.ID, f.Location.File, f.Location.StartLine))
 	}
@@ -52,12 +52,12 @@ skills:
 		"tool Bash(git:*)": true, "tool Bash(git:push)": false, "autorun hook": false,
 	} {
 		skill := able("a", capability)
-		if p.Enforce(&skill); (skill.Gate == report.Pass) != allowed {
+		if p.Enforce(skill.Identity.Dir, &skill); (skill.Gate == report.Pass) != allowed {
 			t.Errorf("%s gives the gate %s", capability, skill.Gate)
 		}
 	}
 	other := able("b", "host eu.cdn.example")
-	if p.Enforce(&other); other.Gate != report.Fail || other.Findings[0].Message != "The skill contacts eu.cdn.example, which the policy does not allow" {
+	if p.Enforce(other.Identity.Dir, &other); other.Gate != report.Fail || other.Findings[0].Message != "The skill contacts eu.cdn.example, which the policy does not allow" {
 		t.Errorf("another skill has %+v", other)
 	}
 }
@@ -107,7 +107,7 @@ func BenchmarkDraftedPolicyOf10000(b *testing.B) {
 			b.Fatal(err)
 		}
 		for i := range skills {
-			p.Enforce(&skills[i])
+			p.Enforce(skills[i].Identity.Dir, &skills[i])
 		}
 	}
 }

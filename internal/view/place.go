@@ -27,16 +27,12 @@ func Inside(at *report.Location) string {
 // Spot identifies a finding across the skills that share its file. Its
 // fingerprint cannot, since that holds the path from each skill's own folder.
 type Spot struct {
-	shownIn, rule, path, member string
-	line, column, memberLine    int
+	rule, path, member       string
+	line, column, memberLine int
 }
 
 // SpotOf returns the spot that a finding has in common with its copies in other skills.
 func SpotOf(skill *report.Skill, f *report.Finding) Spot {
 	at := &f.Location
-	spot := Spot{f.ShownIn, f.ID, Path(skill, at.File), at.Member, at.StartLine, at.StartColumn, at.MemberLine}
-	if spot.shownIn == "" {
-		spot.shownIn = skill.Identity.Source
-	}
-	return spot
+	return Spot{f.ID, Path(skill, at.File), at.Member, at.StartLine, at.StartColumn, at.MemberLine}
 }
