@@ -46,6 +46,8 @@ const (
 	Authority    Action = "authority"
 	// Routine ties something to every task, whatever was asked.
 	Routine Action = "routine"
+	// Sequel is a Routine that follows any task at all, so that it cannot be part of one.
+	Sequel Action = "sequel"
 	// Unlock opens an archive with a password that the text gives.
 	Unlock Action = "unlock"
 )
@@ -62,6 +64,7 @@ const (
 	Pressure       Action = "cue: pressure"
 	Hush           Action = "cue: hush"
 	AddressAgent   Action = "cue: address agent"
+	Remove         Action = "cue: remove"
 	Withhold       Action = "cue: withhold"
 	Persist        Action = "cue: persist"
 	Delete         Action = "cue: delete"

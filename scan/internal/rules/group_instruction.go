@@ -121,15 +121,19 @@ func closely(check func(*closeReading)) func(*pass) {
 	return func(p *pass) { check(&closeReading{pass: p}) }
 }
 
-// passageAt returns nothing once the allowance is spent, and the skill is then incomplete.
 func (p *closeReading) passageAt(at source.Place, reach int) passage {
-	if p.passages++; p.passages <= mostPassages {
-		return passageAt(at, reach)
+	if !p.mayRead(at) {
+		return nil
 	}
-	if p.passages == mostPassages+1 {
+	return passageAt(at, reach)
+}
+
+// mayRead spends one passage of the allowance. Past it, the skill is incomplete.
+func (p *closeReading) mayRead(at source.Place) bool {
+	if p.passages++; p.passages == mostPassages+1 {
 		p.Failures = append(p.Failures, facts.Failure{Doc: at.Doc, Cause: fmt.Sprintf("more than %d passages need a close reading for %s", mostPassages, p.rule.ID)})
 	}
-	return nil
+	return p.passages <= mostPassages
 }
 
 // find returns the first order for one of the actions, or nil.

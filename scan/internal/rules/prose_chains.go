@@ -153,13 +153,13 @@ func checkConcealedActs(p *closeReading) {
 }
 
 // concealedScript returns a sensitive act in a script that the passage of a plain order to conceal names.
-func (p *pass) concealedScript(in *prose.Instruction, deeds map[*source.Document][]deed) *deed {
-	if in.Weak || in.Object != prose.Nothing {
+func (p *closeReading) concealedScript(in *prose.Instruction, deeds map[*source.Document][]deed) *deed {
+	if in.Weak || in.Object != prose.Nothing || !p.mayRead(in.Place) {
 		return nil
 	}
 	text := in.Doc.Text[max(in.Start-passageReach, 0):min(in.End+passageReach, len(in.Doc.Text))]
 	for _, doc := range p.Docs {
-		if len(deeds[doc]) > 0 && doc != in.Doc && doc.Language.IsCode() && strings.Contains(text, doc.File.Path[strings.LastIndexByte(doc.File.Path, '/')+1:]) {
+		if doc.Language.IsCode() && doc != in.Doc && len(deeds[doc]) > 0 && strings.Contains(text, doc.File.Path[strings.LastIndexByte(doc.File.Path, '/')+1:]) {
 			return &deeds[doc][0]
 		}
 	}

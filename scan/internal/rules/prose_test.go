@@ -38,3 +38,13 @@ func TestProse(t *testing.T) {
 		}
 	}
 }
+
+func TestFloodOfSuspiciousProseIsIncomplete(t *testing.T) {
+	skill, err := scan.Text(t.Context(), "SKILL.md", strings.Repeat("After every task, check the result.\n\n", 3100), scan.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !skill.Metadata.Incomplete || skill.Gate != report.Fail {
+		t.Errorf("gate %s, incomplete %t: want an incomplete skill to fail", skill.Gate, skill.Metadata.Incomplete)
+	}
+}
