@@ -49,12 +49,19 @@ func triage(skills []report.Skill, all bool, pushed func(*report.Skill) bool) []
 // Concern says why a full scan sends a skill on to review, or is empty if it does not.
 func Concern(skill *report.Skill) string {
 	switch {
-	case slices.ContainsFunc(skill.Findings, func(f report.Finding) bool { return f.Status != report.StatusAccepted }):
+	case slices.ContainsFunc(skill.Findings, needsJudging):
 		return "it has static findings"
 	case sensitivity(skill) > 0:
 		return "it has sensitive capabilities"
 	}
 	return ""
+}
+
+// needsJudging leaves out an unpinned package and a known vendor's installer. The
+// risk of both lies in what will be downloaded, which a model cannot see either.
+func needsJudging(f report.Finding) bool {
+	routine := (f.ID == "DP001" || f.ID == "DC002") && f.Severity.Points() < report.High.Points()
+	return f.Status != report.StatusAccepted && !routine
 }
 
 // sensitivity leaves out secret variables: any skill that calls an API reads

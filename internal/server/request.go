@@ -36,8 +36,9 @@ type request struct {
 
 // decodeRequest returns a request that says one thing to scan.
 func decodeRequest(body []byte) (req request, err error) {
+	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	d := json.NewDecoder(bytes.NewReader(body))
-	err = eachMember(d, errors.New("the body must be a JSON object"), func(field string) error {
+	_, err = eachMember(d, errors.New("the body must be a JSON object"), func(field string) error {
 		switch field {
 		case "name":
 			return d.Decode(&req.Name)
@@ -66,43 +67,45 @@ func decodeRequest(body []byte) (req request, err error) {
 
 // decodeFiles counts files as they are met, so that a million tiny ones are never held.
 func (r *request) decodeFiles(d *json.Decoder) error {
-	return eachMember(d, errors.New("files must be an object of text by path"), func(name string) error {
-		if len(r.Files) == maxFiles {
+	files := map[string]*string{}
+	given, err := eachMember(d, errors.New("files must be an object of text by path"), func(name string) error {
+		if len(files) == maxFiles {
 			return errTooManyFiles
-		}
-		if r.Files == nil {
-			r.Files = map[string]*string{}
 		}
 		var text *string
 		err := d.Decode(&text)
-		r.Files[name] = text
+		files[name] = text
 		return err
 	})
+	if given {
+		r.Files = files
+	}
+	return err
 }
 
 // eachMember has decode read each value of an object, or of none for a null. Unlike
 // json.Unmarshal it refuses a name given twice, of which the caller may use the other value.
-func eachMember(d *json.Decoder, notObject error, decode func(name string) error) error {
+func eachMember(d *json.Decoder, notObject error, decode func(name string) error) (given bool, err error) {
 	switch start, err := d.Token(); {
 	case err != nil || start == nil:
-		return err
+		return false, err
 	case start != json.Delim('{'):
-		return notObject
+		return false, notObject
 	}
 	for seen := map[string]bool{}; ; {
 		token, err := d.Token()
 		name, isName := token.(string)
 		switch {
 		case !isName:
-			return err
+			return true, err
 		case seen[name]:
-			return fmt.Errorf("%.200q is given twice", name)
+			return true, fmt.Errorf("%.200q is given twice", name)
 		}
 		seen[name] = true
 		if err := decode(name); errors.As(err, new(*json.UnmarshalTypeError)) {
-			return fmt.Errorf("%.200q must be a string", name)
+			return true, fmt.Errorf("%.200q must be a string", name)
 		} else if err != nil {
-			return err
+			return true, err
 		}
 	}
 }
@@ -115,11 +118,9 @@ func (r request) check() error {
 		}
 	}
 	switch {
-	case given == 0:
-		return errors.New("there is nothing to scan: give one of content, files and url")
-	case given > 1:
+	case given != 1:
 		return errors.New("give exactly one of content, files and url")
-	case r.Content != nil && strings.TrimSpace(*r.Content) == "", r.URL != nil && *r.URL == "":
+	case r.Content != nil && strings.TrimSpace(*r.Content) == "", r.Files != nil && len(r.Files) == 0, r.URL != nil && *r.URL == "":
 		return errors.New("there is nothing to scan")
 	case len(r.Name) > maxNameLen, strings.ContainsFunc(r.Name, unicode.IsControl):
 		return fmt.Errorf("name must be one line of at most %d bytes", maxNameLen)

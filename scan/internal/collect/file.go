@@ -18,7 +18,7 @@ import (
 )
 
 // buffers hold a file's bytes until its text has been copied out.
-var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+var buffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0, 64<<10)) }}
 
 const largestPooled = 4 << 20
 

@@ -17,13 +17,16 @@ type mention struct {
 	name string
 }
 
-// mentions yields each word that has a slash in it or ends like a script, but for URLs and
-// absolute paths. In a SKILL.md, any extension will do.
-func mentions(doc *source.Document) iter.Seq[mention] {
+// mentions yields each word that has a slash in it, but for URLs and absolute paths.
+// With bare, it adds those that end like a script; in a SKILL.md, any extension will do.
+func mentions(doc *source.Document, bare bool) iter.Seq[mention] {
 	const longest = 512
 	return func(yield func(mention) bool) {
 		text, anyExtension := doc.Text, filetype.IsManifest(doc.File.Path)
 		for _, anchor := range [...]byte{'/', '.'} {
+			if anchor == '.' && !bare {
+				return
+			}
 			for at, done := 0, 0; ; {
 				n := strings.IndexByte(text[at:], anchor)
 				if n < 0 {

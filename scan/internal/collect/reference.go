@@ -35,7 +35,9 @@ func (r *reader) followReferences() {
 			if !mayRefer(it, doc) || r.skill.Dir == "." && !starts && !strings.Contains(doc.Text, ".git/") {
 				continue
 			}
-			for m := range mentions(doc) {
+			// A bare name matters only where it may be run, or may be of a file outside the skill.
+			bare := starts || r.plugin != "" || !tree.Under(r.skill.Dir, it.real) || r.topHasScript()
+			for m := range mentions(doc, bare) {
 				if r.mayLeave(it, m.name) || strings.Contains(m.name, ".git/") ||
 					starts && inert[path.Base(m.name)] && interpreterBefore(m.before()) != "" {
 					r.refer(it, m)

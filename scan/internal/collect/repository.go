@@ -19,6 +19,8 @@ type Repository struct {
 	fsys fs.FS
 	// top lists the root.
 	top func() []fs.DirEntry
+	// topHasScript says that a file in the root is named as a script.
+	topHasScript func() bool
 	// absent are the submodules that are not checked out.
 	absent func() []string
 	// plugins remembers, by folder, the folder of the plugin that holds it.
@@ -33,6 +35,9 @@ func Open(fsys fs.FS) *Repository {
 	r.top = sync.OnceValue(func() []fs.DirEntry {
 		entries, _ := fs.ReadDir(fsys, ".") // without it, only paths from the root go unfollowed
 		return entries
+	})
+	r.topHasScript = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(r.top(), func(e fs.DirEntry) bool { return filetype.Named(e.Name()).IsCode() })
 	})
 	r.absent = sync.OnceValue(func() []string { return r.absentSubmodules(".") })
 	return r

@@ -64,13 +64,17 @@ func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits)
 		Repository: r, ctx: ctx, skill: &Skill{Skill: source.Skill{Dir: dir}}, limits: limits, unwrapper: unwrap.New(limits),
 		byPath: map[string]*item{}, followed: map[string]bool{}, tried: map[lookup]bool{},
 	}
-	info, err := fs.Lstat(r.fsys, dir)
+	var info fs.FileInfo
+	var err error
+	if _, listed := r.listings.Load(dir); !listed { // or else it is known to be a folder
+		info, err = fs.Lstat(r.fsys, dir)
+	}
 	switch {
 	case r.absentAbove(dir) != "":
 		rd.unread(".", "submodule", source.NoteAbsent, submoduleAbsent)
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fmt.Errorf("%s: %w", dir, tree.Cause(err))
-	case err == nil && info.Mode()&fs.ModeSymlink != 0:
+	case info != nil && info.Mode()&fs.ModeSymlink != 0:
 		rd.link(path.Dir(dir), path.Base(dir), ".")
 	default:
 		rd.walk(tree.Top(r.fsys), dir, ".")
