@@ -205,6 +205,11 @@ func baselineFor(t testing.TB, dir, text string) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	return baselineOf(t, scanned)
+}
+
+func baselineOf(t testing.TB, scanned report.Skill) string {
+	t.Helper()
 	var file baseline.File
 	if _, err := file.Accept([]report.Skill{scanned}, baseline.Request{Reason: "checked"}, time.Now()); err != nil {
 		t.Fatal(err)

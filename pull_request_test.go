@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/org/skillscan-action/internal/githubtest"
+	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -227,6 +228,16 @@ func TestAddedSkillDoesNotAnswerForItsPluginsOldHook(t *testing.T) {
 	j.run(0).wantSkill("skills/b", report.Added, existing)
 	j.pullRequest(fork, files{"skills/b/SKILL.md": skill("b", runsOldScript)})
 	j.run(1).wantSkill("skills/b", report.Added, existing, isNew)
+
+	scanned, err := scan.Target(t.Context(), j.Dir, scan.Options{Prefix: "."})
+	if err != nil {
+		t.Fatal(err)
+	}
+	j.Write(files{".skillscan-baseline.json": baselineOf(t, scanned[0])})
+	j.on("push", j.Commit(files{"skills/c/SKILL.md": skill("c")}), "refs/heads/main", "")
+	r := j.run(1)
+	r.wantSkill("skills/b", "", accepted, isNew)
+	r.wantSkill("skills/c", "", accepted)
 }
 
 func TestMoveSaysThatTheBaselineMustFollow(t *testing.T) {

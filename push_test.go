@@ -180,3 +180,18 @@ func TestGlobsThatCoverNoSkillAreNamed(t *testing.T) {
 	contains(t, j.run(0).log, "::warning::The policy has settings for skils/a, where", "Excluding *.md leaves")
 	lacks(t, j.run(0, "path=skills").log, "skils/a")
 }
+
+func TestPluginsHookReadsAsOneThing(t *testing.T) {
+	all := manySkills(5)
+	all["hooks/hooks.json"] = `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "make warm-cache"}]}]}}`
+	all[".skillscan.yml"] = "rules: {AR002: high}\nskills: [{match: skills/notes-0028, fail_on: caution}]\n"
+	j := newJob(t, all)
+	r := j.run(1)
+	// The skill that displays the finding, and the one that it fails.
+	equal(t, "sections", strings.Count(r.summary, "\n### "), 2)
+	equal(t, "annotations", strings.Count(r.log, "::error file=hooks/hooks.json"), 1)
+	contains(t, r.summary, "It also counts in", "and 1 more")
+
+	j.Write(files{".skillscan.yml": "rules: {AR002: off}\nallow: {programs: []}\n"})
+	contains(t, j.run(1).outputs, "new-findings=1\n")
+}

@@ -2,6 +2,7 @@ package sarif
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -15,15 +16,24 @@ import (
 // mostSteps is well within the 1,000 that GitHub shows, and keeps one result small.
 const mostSteps = 100
 
-func newResult(skill *report.Skill, f *report.Finding, rules *catalogue) *sarif.Result {
+// standIns makes line hashes for the findings that come with none, such as a
+// policy's or a review's. As in GitHub's own, a count tells equal ones in a file apart.
+type standIns map[[2]string]int
+
+func (seen standIns) lineHash(skill *report.Skill, f *report.Finding) string {
+	if f.Location.LineHash != "" {
+		return f.Location.LineHash
+	}
+	key := [2]string{view.Path(skill, f.Location.File), f.Fingerprint}
+	seen[key]++
+	return fmt.Sprintf("%.16s:%d", f.Fingerprint, seen[key])
+}
+
+func newResult(skill *report.Skill, f *report.Finding, rules *catalogue, hashes standIns) *sarif.Result {
 	id, index := rules.add(f)
 	result := sarif.NewRuleResult(id).WithRuleIndex(index).WithLevel(level(f.Severity)).
 		WithMessage(message(describe(f))).WithLocations([]*sarif.Location{newLocation(skill, &f.Location)})
-	result.PartialFingerprints = map[string]any{
-		// A finding that is on no line of a text has no such hash, and GitHub needs one.
-		"primaryLocationLineHash": cmp.Or(f.Location.LineHash, f.Fingerprint[:min(len(f.Fingerprint), 16)]+":1"),
-		"skillscan/v1":            f.Fingerprint,
-	}
+	result.PartialFingerprints = map[string]any{"primaryLocationLineHash": hashes.lineHash(skill, f), "skillscan/v1": f.Fingerprint}
 	if len(f.Steps) == 0 {
 		return result
 	}

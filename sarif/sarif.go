@@ -100,26 +100,21 @@ func category(path string) string {
 	return strings.Join(append([]string{"skillscan"}, parts...), "/") + "/"
 }
 
-type located struct {
-	skill   *report.Skill
-	finding *report.Finding
-}
-
-func worstFirst(run *view.Run) []located {
-	findings := make([]located, 0, run.New+run.Existing)
-	for _, skill := range run.Ranked {
+func worstFirst(run *view.Run) []view.Placed {
+	findings := make([]view.Placed, 0, run.New+run.Existing)
+	for i, skill := range run.Ranked {
 		for _, f := range slices.Concat(skill.New, skill.Existing) {
-			findings = append(findings, located{skill.Skill, f})
+			findings = append(findings, view.Placed{Skill: &run.Ranked[i], Finding: f})
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b located) int {
-		return cmp.Or(cmp.Compare(b.finding.Severity.Points(), a.finding.Severity.Points()), cmp.Compare(b.finding.Confidence, a.finding.Confidence))
+	slices.SortStableFunc(findings, func(a, b view.Placed) int {
+		return cmp.Or(cmp.Compare(b.Finding.Severity.Points(), a.Finding.Severity.Points()), cmp.Compare(b.Finding.Confidence, a.Finding.Confidence))
 	})
 	return findings
 }
 
 // encodeResults encodes as many findings as GitHub takes.
-func encodeResults(findings []located, rules *catalogue) ([][]byte, error) {
+func encodeResults(findings []view.Placed, rules *catalogue) ([][]byte, error) {
 	var results [][]byte
 	var plain int
 	var gzipped counter
@@ -128,12 +123,12 @@ func encodeResults(findings []located, rules *catalogue) ([][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	measured := 0
+	measured, hashes := 0, standIns{}
 	for _, f := range findings {
 		if len(results) == mostResults || gzipped > mostGzippedBytes || plain > mostBytes {
 			break
 		}
-		encoded, err := json.Marshal(newResult(f.skill, f.finding, rules))
+		encoded, err := json.Marshal(newResult(f.Skill.Skill, f.Finding, rules, hashes))
 		if err != nil {
 			return nil, err
 		}

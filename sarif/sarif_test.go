@@ -106,3 +106,14 @@ func TestTheMildestMakeWayAtGitHubsLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestFindingsThatShareAFingerprintStayTwoAlerts(t *testing.T) {
+	f := finding(report.High, "m")
+	f.Location.LineHash = ""
+	run, _ := written(t, sarif.Options{}, reporttest.Skill("a", f, f))
+	for i, result := range run.Results {
+		if got, want := result.PartialFingerprints["primaryLocationLineHash"], fmt.Sprint(f.Fingerprint[:16], ":", i+1); got != want {
+			t.Errorf("got the hash %v, want %s", got, want)
+		}
+	}
+}

@@ -27,7 +27,7 @@ func (p *page) sections(skills []view.Skill, limit int) {
 	)
 	limit -= closingWords
 	alone := len(skills) == 1
-	notable := slices.DeleteFunc(slices.Clone(skills), func(s view.Skill) bool { return !s.Notable() && !alone })
+	notable := slices.DeleteFunc(slices.Clone(skills), func(s view.Skill) bool { return !s.Detailed() && !alone })
 	left := len(notable)
 	for i, misses := 0, 0; i < len(notable) && misses < mostSharers; i++ {
 		s, room := &notable[i], limit-p.Len()
@@ -59,13 +59,13 @@ func (p *page) section(s *view.Skill, alone bool, shown int) string {
 	opinion := view.Opinions(s.Skill)
 	findings := s.New[:min(len(s.New), shown)]
 	for i, f := range findings {
-		body.finding(s.Skill, f, opinion(f), i == 0 || findings[i-1].ID != f.ID)
+		body.finding(s, f, opinion(f), i == 0 || findings[i-1].ID != f.ID)
 	}
 	if hidden := len(s.New) - len(findings); hidden > 0 {
 		body.printf("The JSON report has %s.\n\n", view.Count(hidden, "more new finding", "more new findings"))
 	}
 	if s.Shared > 0 {
-		body.printf("%s in files that it shares: see %s.\n\n", view.Count(s.Shared, "new finding is", "new findings are"), escape.Code(s.SharedWith))
+		body.printf("%s in files that it shares: see %s.\n\n", view.Count(s.Shared, "new finding is", "new findings are"), escape.Code(s.Host.Identity.Source))
 	}
 	body.existing(s)
 	body.accept(s.Skill, findings)
@@ -106,8 +106,8 @@ func (p *page) changes(s *view.Skill, alone bool) {
 	}
 }
 
-func (p *page) finding(skill *report.Skill, f *report.Finding, opinion string, advise bool) {
-	p.printf("%s<br>%s · %s\n\n", title(f), p.place(skill, &f.Location), escape.Code(strings.TrimSpace(f.ID+" "+f.Name)))
+func (p *page) finding(s *view.Skill, f *report.Finding, opinion string, advise bool) {
+	p.printf("%s<br>%s · %s\n\n", title(f), p.place(s.Skill, &f.Location), escape.Code(strings.TrimSpace(f.ID+" "+f.Name)))
 	if lines := view.Evidence(f); len(lines) > 0 {
 		texts := make([]string, len(lines))
 		for i, line := range lines {
@@ -116,8 +116,8 @@ func (p *page) finding(skill *report.Skill, f *report.Finding, opinion string, a
 		p.printf("%s\n", escape.Block("text", texts...))
 	}
 	var notes []string
-	if f.Context != "" {
-		notes = append(notes, escape.Markdown(f.Context))
+	if context := strings.TrimSpace(f.Context + " " + s.AlsoIn(f)); context != "" {
+		notes = append(notes, escape.Markdown(context))
 	}
 	if opinion != "" {
 		notes = append(notes, "**Model review:** "+escape.Markdown(opinion))

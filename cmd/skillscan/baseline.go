@@ -41,7 +41,7 @@ func (c *baselineCommand) Run(ctx context.Context) error {
 		say("warning: %s", notice.Text)
 	}
 	say("%s: accepted %s, pruned %s", change.File,
-		view.Count(len(change.Accepted), "finding", "findings"), view.Count(len(change.Pruned), "entry", "entries"))
+		view.Count(len(change.Accepted), "entry", "entries"), view.Count(len(change.Pruned), "entry", "entries"))
 	return nil
 }
 

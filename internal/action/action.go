@@ -14,6 +14,7 @@ import (
 	"github.com/org/skillscan-action/internal/render"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/internal/runner"
+	"github.com/org/skillscan-action/internal/view"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -34,13 +35,13 @@ func Run(ctx context.Context, r *runner.Runner) int {
 		r.Say(runner.Error, err.Error())
 		return gate.ExitError
 	}
-	code := s.result.ExitCode()
-	for _, err := range s.publish(ctx) {
+	code, run := s.result.ExitCode(), view.Arrange(s.result.Report)
+	for _, err := range s.publish(ctx, run) {
 		r.Say(runner.Error, err.Error())
 		code = gate.ExitError
 	}
 	// Findings come last, and take the annotations that are left.
-	annotate(r, s.result.Report)
+	annotate(r, run)
 	return code
 }
 

@@ -20,7 +20,7 @@ import (
 )
 
 // publish puts the result wherever it belongs, and returns each failure that fails the step.
-func (s *step) publish(ctx context.Context) []error {
+func (s *step) publish(ctx context.Context, run *view.Run) []error {
 	var sarif bytes.Buffer
 	sarifErr := safefile.Write(s.sarifFile, func(w io.Writer) error { return s.writer(render.SARIF)(io.MultiWriter(w, &sarif)) })
 	reportErr := safefile.Write(s.reportFile, s.writer(render.JSON))
@@ -31,7 +31,6 @@ func (s *step) publish(ctx context.Context) []error {
 	if reportErr != nil {
 		s.reportFile = ""
 	}
-	run := view.Arrange(s.result.Report)
 	failures := []error{
 		sarifErr, reportErr,
 		s.writer(render.Text)(s.Log),

@@ -146,6 +146,7 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 	c.files = before.files
 	before.skills = append(before.skills, moved...)
 	j.settle(ctx, before.skills)
+	before.inherit(ctx, j.policy, report.StatusAccepted)
 
 	earlier, movedAway := map[string]*report.Skill{}, map[string]bool{}
 	for i := range before.skills {
@@ -157,7 +158,7 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 		movedAway[skill.Change.From] = true
 		skill.Assess()
 	}
-	c.inherit(ctx, j.policy, skills)
+	version{skills, head.files}.inherit(ctx, j.policy, report.StatusExisting)
 	return slices.DeleteFunc(vanished, func(dir string) bool { return movedAway[dir] || j.policy.Excludes(dir) }), nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/org/skillscan-action/internal/osv"
 	"github.com/org/skillscan-action/internal/policy"
 	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/internal/view"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -60,7 +61,7 @@ type Result struct {
 // ExitCode is ExitFail if a skill fails the gate and its threshold is not "never".
 func (r *Result) ExitCode() int {
 	for i := range r.Skills {
-		if r.Skills[i].Gate == report.Fail && r.Skills[i].Metadata.FailOn != report.FailOnNever {
+		if view.Stops(&r.Skills[i]) {
 			return ExitFail
 		}
 	}

@@ -7,49 +7,58 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/skillscan-action/internal/compare"
 	"github.com/org/skillscan-action/internal/policy"
 	"github.com/org/skillscan-action/internal/view"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// inherit marks as existing what added skills take from the plugin that holds
-// them, if the base's skills had it too. An old file that an added skill
-// itself runs or links to stays new.
-func (c *comparison) inherit(ctx context.Context, p *policy.Policy, skills []report.Skill) {
-	old := map[view.Spot]bool{}
-	for i := range skills {
-		for j := range skills[i].Findings {
-			if f := &skills[i].Findings[j]; f.Status == report.StatusExisting && strings.HasPrefix(f.Location.File, "../") {
-				old[view.SpotOf(&skills[i], f)] = true
+// inherit spreads a status among the skills of a plugin: its hooks and servers
+// are one thing, however many skills it holds. A file that a skill itself runs
+// or links to is that skill's own choice, and inherits nothing.
+func (v version) inherit(ctx context.Context, p *policy.Policy, status report.Status) {
+	known := map[view.Spot]bool{}
+	for i := range v.skills {
+		for j := range v.skills[i].Findings {
+			if f := &v.skills[i].Findings[j]; f.Status == status && strings.HasPrefix(f.Location.File, "../") {
+				known[view.SpotOf(&v.skills[i], f)] = true
 			}
 		}
 	}
-	for i := range skills {
-		skill := &skills[i]
-		isNew := func(f report.Finding) bool { return !old[view.SpotOf(skill, &f)] }
-		if skill.Change.Kind != report.Added || !slices.ContainsFunc(skill.Findings, func(f report.Finding) bool { return !isNew(f) }) {
+	for i := range v.skills {
+		skill := &v.skills[i]
+		isHeir := func(f report.Finding) bool { return f.Status == report.StatusNew && known[view.SpotOf(skill, &f)] }
+		if len(known) == 0 || !slices.ContainsFunc(skill.Findings, isHeir) ||
+			status == report.StatusExisting && skill.Change.Kind != report.Added {
 			continue
 		}
-		hollow := c.hollow(ctx, p, skill.Identity.Dir)
-		hollow.Findings = slices.DeleteFunc(hollow.Findings, isNew)
-		hollow.Assess()
-		skill.Change.BaseScore = compare.Skills(skill, &hollow).BaseScore
+		ofPlugin := v.hollowFingerprints(ctx, p, skill.Identity.Dir)
+		var inherited report.Skill
+		for j, f := range skill.Findings {
+			if isHeir(f) && ofPlugin[f.Fingerprint] {
+				skill.Findings[j].Status, inherited.Findings = status, append(inherited.Findings, f)
+			}
+		}
+		if inherited.Assess(); status == report.StatusExisting {
+			skill.Change.BaseScore = inherited.Risk.Score
+		}
 		skill.Assess()
 	}
 }
 
-// hollow scans a skill's folder as if it were empty, which leaves what any skill there would have.
-func (c *comparison) hollow(ctx context.Context, p *policy.Policy, dir string) report.Skill {
-	emptied := unlisted{FS: c.working}
-	entries, _ := fs.ReadDir(c.working, dir)
+// hollowFingerprints scans a skill's folder as if it were empty, which leaves what any skill there would have.
+func (v version) hollowFingerprints(ctx context.Context, p *policy.Policy, dir string) map[string]bool {
+	emptied := unlisted{FS: v.files}
+	entries, _ := fs.ReadDir(v.files, dir)
 	for _, entry := range entries {
 		emptied.hidden = append(emptied.hidden, path.Join(dir, entry.Name()))
 	}
-	skills, err := scan.Skills(ctx, emptied, []string{dir}, scan.Options{Profile: p.Profile})
-	if err != nil || len(skills) == 0 {
-		return report.Skill{} // so everything stays new
+	skills, _ := scan.Skills(ctx, emptied, []string{dir}, scan.Options{Profile: p.Profile}) // without it, nothing is inherited
+	fingerprints := map[string]bool{}
+	for _, skill := range skills {
+		for _, f := range skill.Findings {
+			fingerprints[f.Fingerprint] = true
+		}
 	}
-	return skills[0]
+	return fingerprints
 }

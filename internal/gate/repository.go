@@ -129,13 +129,19 @@ func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
 	}
 	j.policy.Places = r.linkedPlaces(dirs, j.policy)
 	s := &survey{found: setOf(dirs)}
+	// The baseline knows a skill by its Source, which differs from a folder that is named with a secret.
+	present := setOf(dirs)
 	s.gone = func(dir string) bool {
-		return !s.found[dir] && fs.ValidPath(dir) && under(r.Path, dir) && !j.policy.Excludes(dir) && !git.InAbsentSubmodule(r.root, dir)
+		return !present[dir] && fs.ValidPath(dir) && under(r.Path, dir) && !j.policy.Excludes(dir) && !git.InAbsentSubmodule(r.root, dir)
 	}
 	if s.version, err = r.scan(ctx, r.working, dirs, j.policy, scan.Options{Profile: j.policy.Profile, Progress: j.Progress}); err != nil {
 		return nil, err
 	}
+	for i := range s.skills {
+		present[s.skills[i].Identity.Source] = true
+	}
 	j.notices = append(j.notices, j.settle(ctx, s.skills)...)
+	s.inherit(ctx, j.policy, report.StatusAccepted)
 	switch {
 	case len(dirs) == 0:
 		j.warn("No skills found: no folder at or under %q holds a SKILL.md. Check the path, and that the repository is checked out.", r.Path)
@@ -168,7 +174,22 @@ func (r *Repository) scan(ctx context.Context, fsys fs.FS, dirs []string, p *pol
 	for i := range v.skills {
 		Enforce(p, v.skills[i].Identity.Dir, r.settings.FailOn, &v.skills[i])
 	}
+	showBreachesOnce(v.skills)
 	return v, err
+}
+
+// showBreachesOnce does for the policy's findings in a shared file what the scan has done for its own.
+func showBreachesOnce(skills []report.Skill) {
+	hosts := map[view.Spot]string{}
+	for i := range skills {
+		for j := range skills[i].Findings {
+			if f := &skills[i].Findings[j]; f.Has(report.TagPolicy) {
+				spot := view.SpotOf(&skills[i], f)
+				f.ShownIn = hosts[spot]
+				hosts[spot] = cmp.Or(f.ShownIn, skills[i].Identity.Source)
+			}
+		}
+	}
 }
 
 // BaselineChange is what Accept did to the baseline file.

@@ -15,7 +15,7 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 	p.controls(run.Changes)
 	alone := len(run.Ranked) == 1
 	for i := range run.Ranked {
-		if s := &run.Ranked[i]; s.Notable() || alone {
+		if s := &run.Ranked[i]; s.Detailed() || alone {
 			p.skill(s, alone)
 		}
 	}
@@ -64,13 +64,13 @@ func (p printer) skill(s *view.Skill, alone bool) {
 	}
 	p.changes(s, alone)
 	if s.Shared > 0 {
-		p.line(span{plain, fmt.Sprintf("   %s in files that it shares: see %s", view.Count(s.Shared, "new finding is", "new findings are"), s.SharedWith)})
+		p.line(span{plain, fmt.Sprintf("   %s in files that it shares: see %s", view.Count(s.Shared, "new finding is", "new findings are"), s.Host.Identity.Source)})
 	}
 	p.review(s)
 	p.line()
 	opinion := view.Opinions(s.Skill)
 	for i, f := range s.New {
-		p.finding(s.Skill, f, opinion(f), i == 0 || s.New[i-1].ID != f.ID)
+		p.finding(s, f, opinion(f), i == 0 || s.New[i-1].ID != f.ID)
 	}
 }
 
@@ -100,14 +100,14 @@ func place(skill *report.Skill, at *report.Location) string {
 	return strings.TrimSpace(fmt.Sprintf("%s:%d:%d %s", view.Path(skill, at.File), at.StartLine, at.StartColumn, view.Inside(at)))
 }
 
-func (p printer) finding(skill *report.Skill, f *report.Finding, opinion string, advise bool) {
+func (p printer) finding(s *view.Skill, f *report.Finding, opinion string, advise bool) {
 	label, lines := view.Label(f), view.Evidence(f)
 	p.line(span{styleOf(label), fmt.Sprintf("%s[%s]", label, f.ID)}, span{bold, ": " + f.Message})
 	margin := "   "
 	if len(lines) > 0 {
 		margin = strings.Repeat(" ", view.Width(lines[0].Gutter)-1)
 	}
-	p.line(span{blue, margin + "→ "}, span{plain, place(skill, &f.Location)})
+	p.line(span{blue, margin + "→ "}, span{plain, place(s.Skill, &f.Location)})
 	for _, line := range lines {
 		text := span{plain, line.Text}
 		if line.Marks {
@@ -121,12 +121,13 @@ func (p printer) finding(skill *report.Skill, f *report.Finding, opinion string,
 		}
 	}
 	remark("note", f.Context)
+	remark("note", s.AlsoIn(f))
 	remark("review", opinion)
 	if advise {
 		remark("help", f.Remediation)
 	}
 	if p.Accept != "" {
-		p.line(span{blue, margin + "= accept: "}, span{dim, view.AcceptCommand(p.Accept, skill, f)})
+		p.line(span{blue, margin + "= accept: "}, span{dim, view.AcceptCommand(p.Accept, s.Skill, f)})
 	}
 	p.line()
 }
@@ -149,13 +150,13 @@ func (p printer) review(s *view.Skill) {
 	}
 }
 
-// overview lists the skills of which there is anything to say, or all of a few.
+// overview lists the skills of which there is news, or all of a few.
 func (p printer) overview(skills []view.Skill) {
 	const few = 10
 	rows := [][]span{{{dim, "gate"}, {dim, "verdict"}, {dim, "score"}, {dim, "new"}, {dim, "accepted"}, {dim, "skill"}}}
 	number := func(n, width int) span { return span{plain, fmt.Sprintf("%*d", width, n)} }
 	for i := range skills {
-		if s := &skills[i]; !s.Clean() || len(skills) <= few {
+		if s := &skills[i]; s.Notable() || len(skills) <= few {
 			rows = append(rows, []span{
 				outcome(s), {plain, string(s.Verdict)}, number(s.Risk.Score, len("score")),
 				number(len(s.New)+s.Shared, len("new")), number(s.Accepted, len("accepted")), {plain, s.Identity.Source},

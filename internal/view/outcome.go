@@ -100,9 +100,12 @@ func (r *Run) Tally() string {
 
 // Advisory reports whether the gate fails only on skills for which it is not enforced.
 func (r *Run) Advisory() bool {
-	return r.Gate == report.Fail && !slices.ContainsFunc(r.Ranked, func(s Skill) bool {
-		return s.Gate == report.Fail && s.Metadata.FailOn != report.FailOnNever
-	})
+	return r.Gate == report.Fail && !slices.ContainsFunc(r.Ranked, func(s Skill) bool { return Stops(s.Skill) })
+}
+
+// Stops reports whether a skill fails the gate, and that is enforced.
+func Stops(skill *report.Skill) bool {
+	return skill.Gate == report.Fail && skill.Metadata.FailOn != report.FailOnNever
 }
 
 // Totals counts the findings, and says what kind of run found them.

@@ -5,6 +5,7 @@ package view
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -24,28 +25,28 @@ type Skill struct {
 	New, Existing []*report.Finding
 	// Accepted counts those that it shares too.
 	Accepted int
-	// Shared counts the new findings that other skills display, and SharedWith is one of those.
-	Shared     int
-	SharedWith string
+	// Shared counts the new findings that other skills display, and Host is one of those.
+	Shared int
+	Host   *report.Skill
+	// Sharers are the other skills in which a displayed finding is new too.
+	Sharers map[*report.Finding][]*report.Skill
 }
 
 // Arrange prepares a report for reading.
 func Arrange(r *report.Report) *Run {
 	run := &Run{Report: r, Ranked: make([]Skill, len(r.Skills))}
-	displayed := displayedSpots(r.Skills)
 	for i := range r.Skills {
+		run.Ranked[i].Skill = &r.Skills[i]
+	}
+	originals := originalsIn(run.Ranked)
+	for i := range run.Ranked {
 		s := &run.Ranked[i]
-		s.Skill = &r.Skills[i]
 		for j := range s.Findings {
 			f := &s.Findings[j]
 			if f.Status == report.StatusAccepted {
 				s.Accepted++
 			}
-			// A copy that still gates is shown, if the original is accepted or absent.
-			if f.ShownIn != "" && displayed[SpotOf(s.Skill, f)] >= urgency(f) {
-				if f.Status == report.StatusNew {
-					s.Shared, s.SharedWith = s.Shared+1, f.ShownIn
-				}
+			if f.ShownIn != "" && s.yields(f, originals[SpotOf(s.Skill, f)]) {
 				continue
 			}
 			switch f.Status {
@@ -70,9 +71,15 @@ func Arrange(r *report.Report) *Run {
 // WorstFirst orders findings as report.WorstFirst does.
 func WorstFirst(a, b *report.Finding) int { return report.WorstFirst(*a, *b) }
 
-// displayedSpots holds the urgency of the findings that other skills point to.
-func displayedSpots(skills []report.Skill) map[Spot]int {
-	hosts, displayed := map[string]bool{}, map[Spot]int{}
+// Placed is a finding with the skill that displays it.
+type Placed struct {
+	Skill   *Skill
+	Finding *report.Finding
+}
+
+// originalsIn finds the most urgent finding at each spot of the skills that others point to.
+func originalsIn(skills []Skill) map[Spot]Placed {
+	hosts, originals := map[string]bool{}, map[Spot]Placed{}
 	for i := range skills {
 		for j := range skills[i].Findings {
 			hosts[skills[i].Findings[j].ShownIn] = true
@@ -81,12 +88,43 @@ func displayedSpots(skills []report.Skill) map[Spot]int {
 	for i := range skills {
 		for j := range skills[i].Findings {
 			if f := &skills[i].Findings[j]; f.ShownIn == "" && hosts[skills[i].Identity.Source] {
-				spot := SpotOf(&skills[i], f)
-				displayed[spot] = max(displayed[spot], urgency(f))
+				spot := SpotOf(skills[i].Skill, f)
+				if best := originals[spot].Finding; best == nil || urgency(f) > urgency(best) {
+					originals[spot] = Placed{&skills[i], f}
+				}
 			}
 		}
 	}
-	return displayed
+	return originals
+}
+
+// yields leaves a copy to its original, unless that is absent or less urgent: what gates is always shown.
+func (s *Skill) yields(f *report.Finding, original Placed) bool {
+	host := original.Skill
+	if host == nil || urgency(original.Finding) < urgency(f) {
+		return false
+	}
+	if f.Status == report.StatusNew {
+		if host.Sharers == nil {
+			host.Sharers = map[*report.Finding][]*report.Skill{}
+		}
+		host.Sharers[original.Finding] = append(host.Sharers[original.Finding], s.Skill)
+		s.Shared, s.Host = s.Shared+1, host.Skill
+	}
+	return true
+}
+
+// AlsoIn names the other skills in which a finding counts, or is empty.
+func (s *Skill) AlsoIn(f *report.Finding) string {
+	const named = 3
+	sources := make([]string, len(s.Sharers[f]))
+	for i, other := range s.Sharers[f] {
+		sources[i] = other.Identity.Source
+	}
+	if len(sources) == 0 {
+		return ""
+	}
+	return "It also counts in " + Some(sources, named) + "."
 }
 
 func urgency(f *report.Finding) int {
@@ -111,5 +149,11 @@ func (s *Skill) attention() int {
 // Notable reports whether this run has news of the skill.
 func (s *Skill) Notable() bool { return s.attention() >= 2 }
 
-// Clean reports whether there is nothing at all to say of the skill.
-func (s *Skill) Clean() bool { return s.attention() == 0 }
+// Detailed reports whether the skill needs a section of its own: it has news
+// that does not merely repeat that of the skill which displays its findings.
+func (s *Skill) Detailed() bool {
+	ownFile := func(file report.FileChange) bool { return !strings.HasPrefix(file.Path, "../") }
+	echoes := s.Shared > 0 && len(s.New) == 0 && s.Gate.Rank() <= s.Host.Gate.Rank() && s.Assessment == nil && s.Metadata.LLMError == "" &&
+		(s.Change == nil || s.Change.Kind == report.Changed && !slices.ContainsFunc(s.Change.Files, ownFile))
+	return s.Notable() && !echoes
+}
