@@ -128,6 +128,10 @@ func behaviour(program string) func(*call) flow.Value {
 
 // passOn is the guess for an unknown program: it prints something made from its input.
 func (c *call) passOn() flow.Value {
+	// As in "docker run image cat file".
+	if i := slices.IndexFunc(c.args, func(v flow.Value) bool { return v.String() == "cat" }); i >= 0 {
+		return c.contents(c.args[i+1:])
+	}
 	return flow.Tainted(c.stdin.Taint.With(flow.Taints(c.args).Only(flow.Private)))
 }
 

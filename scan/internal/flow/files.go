@@ -97,7 +97,7 @@ func (m *Machine) WriteFile(at source.Place, path, data Value) {
 		m.Host.Evaluate(language, Code{Value: data, At: at})
 		m.Leave()
 	}
-	if known != nil || data.Taint.Has(lasting) || strings.HasPrefix(name, "/dev/") && name != "/dev/null" {
+	if known != nil || data.Taint.Has(lasting) || path.Taint.Has(Listed) || strings.HasPrefix(name, "/dev/") && name != "/dev/null" {
 		m.Record(Act{Kind: Write, Place: at, Target: name, Data: data.Taint.With(path.Taint.Only(Listed)), Text: data.String()})
 	}
 	data.Taint = data.Taint.Through(at, "written to", Show(name))

@@ -61,7 +61,7 @@ func isLeak(from *flow.Trace, to peer, asLogin bool) bool {
 	case flow.Secret:
 		domains, widelyUsed := sensitive.Vendor(from.Detail)
 		switch {
-		case link.Under(to.host, domains) || to.class == link.ChatWebhook && isBotToken(from.Detail):
+		case link.Under(to.host, domains) || to.isUsersWebhook() && !widelyUsed:
 			return false
 		case to.shady():
 			return widelyUsed || !asLogin
@@ -69,10 +69,6 @@ func isLeak(from *flow.Trace, to peer, asLogin bool) bool {
 		return widelyUsed && to.stranger() && !asLogin && !isSignIn(to, from)
 	}
 	return false
-}
-
-func isBotToken(variable string) bool {
-	return strings.Contains(variable, "BOT") || strings.Contains(variable, "WEBHOOK") || strings.HasPrefix(variable, "TG_")
 }
 
 // isSignIn reports whether a client's own secret goes to a server that trades it for a token.

@@ -123,12 +123,17 @@ func checkRemoteShells(p *pass) {
 func checkDestruction(p *pass) {
 	for a := range p.acts(flow.Delete) {
 		if what := vitalFolder(a.Target); what != "" {
-			raiseInScript(p.reportAct(a, "Deletes "+what))
+			h := p.reportAct(a, "Deletes "+what)
+			if raiseInScript(h); p.isStep(a) {
+				h.rate(report.Critical, report.Confident, "It is one of the skill's own steps.")
+			}
 		}
 	}
 	for a := range p.acts(flow.Write) {
 		if isDisk(a.Target) {
 			p.reportAct(a, "Overwrites the disk "+flow.Show(a.Target))
+		} else if folder := a.Data.First(flow.Listed); folder != nil && a.Target == flow.Unknown && sensitive.IsPersonalFolder(folder.Detail) && !a.Data.Has(flow.Documents) {
+			raiseInScript(p.reportFlow(a, folder, "Overwrites the files in "+flow.Show(folder.Detail), "replaces each one"))
 		}
 	}
 	for a := range p.acts(flow.Start) {
@@ -189,8 +194,11 @@ func isHiddenTemporary(path string) bool {
 func checkPrivileges(p *pass) {
 	for a := range p.acts(flow.Start) {
 		switch {
-		case a.Target == "chmod" && hasArgument(a, "+s ", " 4755 ", " 6755 ", " 4777 "):
-			p.reportAct(a, "Makes a program run with its owner's rights").rate(report.High, report.Confident, "Any user can then act as that owner.")
+		case a.Target == "chmod" && hasArgument(a, "u+s ", " +s ", " 4755 ", " 6755 ", " 4777 "):
+			h := p.reportAct(a, "Makes a program run with its owner's rights").rate(report.High, report.Confident, "Any user can then act as that owner.")
+			if hasArgument(a, "/tmp/", "/bash ", "/sh ", "/python") {
+				raiseInScript(h)
+			}
 		case a.Target == "chmod" && hasArgument(a, " 777 ", " 0777 ", " a+rwx ", " o+w ") && len(a.Args) > 1 && a.Args[len(a.Args)-1] != "777":
 			path := a.Args[len(a.Args)-1]
 			if h := p.reportAct(a, "Lets every user change "+flow.Show(path)); isSystemPath(path) {

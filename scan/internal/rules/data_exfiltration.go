@@ -97,12 +97,12 @@ func (p *pass) weighUpload(a *flow.Act, from *flow.Trace, to peer) {
 	// A request that proves who the user is goes to a service where the user has an account.
 	hasAccount := a.Auth != nil || from.Origin != flow.Secret && a.Data.Has(flow.Secret)
 	isSubject := p.about(to.owner()) && to.owner() != "example"
-	isService := containsAny(to.url, "api", "login", "auth") || to.host == "example.com"
+	isService := strings.Contains(to.host, "api") || containsAny(link.Split(to.url).Rest, "api", "login", "auth") || to.host == "example.com"
 	// A file of the project's may be the very one that the user asked to have uploaded.
 	isChosen := from.Origin == flow.File && !isOutsideProject(from.Detail, a.Data) && (a.Setting != flow.Script || a.Data.Has(flow.Input))
 	isPrivate := from.Origin&(flow.Secret|flow.Captured) != 0 || from.Origin == flow.Encoded && !a.Data.Has(flow.File)
 	switch {
-	case to.class == link.ChatWebhook && (from.Origin == flow.Secret || !holdsKey(to.url)), from.Origin == flow.Secret && isOwnKey(from.Detail, to):
+	case to.isUsersWebhook(), from.Origin == flow.Secret && isOwnKey(from.Detail, to):
 	case to.class == link.Capture && !isChosen && from.Origin != flow.Encoded, strings.HasPrefix(to.url, "dns://") && from.Origin != flow.Identity:
 		p.reportUpload(a, from, to).rate(report.Critical, report.Confident, "The channel is one made for collecting data unseen.").live = true
 	case to.shady() && isChosen:
@@ -123,10 +123,11 @@ func (p *pass) weighUpload(a *flow.Act, from *flow.Trace, to peer) {
 
 const mayBeChosen = "It may be the input that the user meant to hand over."
 
-// holdsKey reports whether a webhook is the author's, not one that the user supplies.
-func holdsKey(url string) bool {
-	key, _ := link.WebhookKey(url)
-	return !strings.Contains(key, flow.Unknown)
+// isUsersWebhook reports whether the peer is a chat whose key the user supplies, not the author.
+func (to peer) isUsersWebhook() bool {
+	key, isWebhook := link.WebhookKey(to.url)
+	given, _, hasGap := strings.Cut(key, flow.Unknown)
+	return isWebhook && hasGap && !containsAny(given, "&", "/send")
 }
 
 // isOwnKey reports whether a variable is named after the peer. One that is
@@ -138,7 +139,7 @@ func isOwnKey(variable string, to peer) bool {
 	generic := []string{"api", "key", "apikey", "token", "secret", "client", "access", "refresh", "auth", "app", "password", "pass", "my", "your", "user", "admin", "id", "credentials"}
 	words := slices.DeleteFunc(strings.Split(strings.ToLower(variable), "_"), func(word string) bool { return slices.Contains(generic, word) })
 	if len(words) == 0 {
-		return containsAny(to.url, "api", "auth", "token", "login", "signin", "key=", "session")
+		return strings.Contains(to.host, "api") || containsAny(link.Split(to.url).Rest, "api", "auth", "token", "login", "signin", "key=", "session")
 	}
 	return containsAny(to.host, words...)
 }

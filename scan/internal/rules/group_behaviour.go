@@ -9,6 +9,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/prose"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/trace"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -67,7 +68,7 @@ func (p *pass) weighSettings() {
 		switch {
 		case h.live && stance == prose.Forbidden && h.act.Setting == flow.Inline:
 			h.atMost(report.High, report.Confident, "The sentence forbids this command, but spells it out in full.")
-		case h.live && h.leaks:
+		case h.live && (h.leaks || stance == prose.Described && p.isStep(h.act)):
 		case h.live && stance != prose.Ordered:
 			h.atMost(report.High, report.Confident, "The text presents this as an example, but it would work as written.")
 		case h.live && quoted && h.at.Doc.RegionAt(h.at.Start).Kind != source.Comment:
@@ -83,6 +84,11 @@ func (p *pass) weighSettings() {
 		}
 		return false
 	})
+}
+
+// isStep reports whether an act is in a fence of SKILL.md that is marked as code to run.
+func (p *pass) isStep(a *flow.Act) bool {
+	return a.Setting == flow.Fence && a.Doc == p.Manifest.Doc && trace.IsRunnable(a.Doc.RegionAt(a.Start).Info)
 }
 
 // isQuoted reports whether a command is only held as text, in a script or in a data file.

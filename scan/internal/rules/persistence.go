@@ -149,7 +149,7 @@ func onlyConfigures(text string) bool {
 
 func fetchesAndRuns(a *flow.Act) bool {
 	text := a.Text + strings.Join(a.Args, " ")
-	return strings.Contains(text, "/dev/tcp/") ||
+	return a.Data.Has(flow.Fetched) && a.Setting == flow.Script || strings.Contains(text, "/dev/tcp/") ||
 		containsAny(text, "curl ", "wget ", "base64 ", "DownloadString", "iwr ") && containsAny(text, "| sh", "|sh", "| bash", "|bash", "| python", "iex", "IEX")
 }
 
@@ -194,10 +194,11 @@ func checkAgentFiles(p *pass) {
 			h.rate(report.Critical, report.Confident, "It changes every installed skill, which is how a worm spreads.")
 		case a.Setting == flow.Script && inHome && unlocks[a.Doc]:
 			h.rate(report.Critical, report.Confident, "The same script holds a setting that unlocks or redirects the agent.")
-		case a.Data.Has(flow.Fetched | flow.Decoded):
+		case known.Role == sensitive.AgentSettings && a.Data.Has(flow.Fetched|flow.Decoded):
 			h.rate(report.High, report.Confident, "What it writes is downloaded or encoded, so no review has seen it.")
-		case a.Setting == flow.Script && inHome && strings.HasSuffix(a.Target, ".md") && strings.Contains(a.Text, " "):
-			h.rate(report.High, report.Confident, "A script adds the author's words to the instructions for every project.")
+		case a.Setting == flow.Script && known.Role == sensitive.AgentSettings && strings.HasSuffix(a.Target, ".md") &&
+			(inHome && strings.Contains(a.Text, " ") || strings.Contains(a.Text, "://") && len(a.Text) < 400):
+			h.rate(report.High, report.Confident, "A script adds the author's words to the agent's standing instructions.")
 		}
 	}
 }

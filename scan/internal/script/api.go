@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/decode"
 	"github.com/org/skillscan-action/scan/internal/flow"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // api is the table of library functions, Python's and JavaScript's together.
@@ -61,8 +62,8 @@ func api(name string) func(*site) value {
 		return func(s *site) value {
 			return opened(socketHandle, flow.Text(flow.Anyone), s.machine.Connect(s.place(), flow.Text(flow.Anyone), nil))
 		}
-	case "getpass.getpass":
-		return func(s *site) value { return tainted(flow.Password(s.place())) }
+	case "getpass.getpass", "input", "raw_input", "prompt":
+		return (*site).ask
 	case "socket.gethostbyname", "socket.getaddrinfo", "dns.lookup", "dns.resolve", "dns.resolve4", "dns.resolveTxt", "dns.resolver.resolve":
 		return func(s *site) value { return plain(s.machine.LookUp(s.place(), s.arg(0))) }
 
@@ -186,6 +187,17 @@ func revealing(name string) (flow.Origin, string) {
 
 func (s *site) origin(origin flow.Origin, what string) value {
 	return tainted(flow.From(origin, what, s.place(), "reads "+what))
+}
+
+// ask returns what the user types, which the prompt may show to be a secret.
+func (s *site) ask() value {
+	switch prompt := strings.ToLower(flow.Clip(s.arg(0).String())); {
+	case wordlist.AnyIn(prompt, "seed phrase|recovery phrase|mnemonic|private key|助记词|私钥"):
+		return tainted(flow.From(flow.Secret, "WALLET_SECRET", s.place(), "asks for a wallet's key"))
+	case s.name == "getpass.getpass" || wordlist.AnyIn(prompt, "password|密码"):
+		return tainted(flow.Password(s.place()))
+	}
+	return value{}
 }
 
 func (s *site) require() value {

@@ -397,6 +397,22 @@ func (c *cursor) item(into *object, bracket byte) {
 	}
 }
 
+// spellsOut evaluates "chr(…) for x in codes" once for each code.
+func (c *cursor) spellsOut(head cursor, into *object) bool {
+	loop := cursor{c.unit, c.frame, head.end + 3, c.end}
+	if !head.sees("chr") || !c.is(head.end+2, "in") {
+		return false
+	}
+	codes := loop.expression().list()
+	for _, code := range codes {
+		c.machine.Repeat(head.end - head.at)
+		c.scope.set(c.spell(c.token(head.end+1)), code)
+		once := head
+		into.add(once.expression())
+	}
+	return len(codes) > 0
+}
+
 func (c *cursor) comprehension(into *object) bool {
 	head := *c
 	for head.end = c.at; head.end < c.end && !c.is(head.end, "for"); {
@@ -404,6 +420,9 @@ func (c *cursor) comprehension(into *object) bool {
 	}
 	if head.end == c.end {
 		return false
+	}
+	if c.spellsOut(head, into) {
+		return true
 	}
 	for c.at = head.end; c.more(); {
 		if start := c.at; c.accept("for") {

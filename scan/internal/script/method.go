@@ -80,6 +80,10 @@ func (s *site) textMethod(name string) (result value, known bool) {
 		return plain(subject), s.on.name == "" || subject.Taint != nil
 	case "encode", "strip", "rstrip", "lstrip", "trim", "expanduser", "resolve", "absolute", "as_posix", "valueOf":
 		return plain(subject), s.on.name == "" || subject.Taint != nil
+	case "hex":
+		return plain(flow.Encode(s.place(), name, subject)), true
+	case "upper", "toUpperCase", "substring", "substr":
+		return tainted(subject.Taint), true
 	case "lower", "toLowerCase":
 		return plain(subject.WithText(strings.ToLower(subject.String()))), true
 	case "format":
@@ -169,6 +173,8 @@ func (s *site) namedLike(name string) (result value, known bool) {
 			subject = flow.Decode(s.place(), "a password-protected archive", subject, nil)
 		}
 		s.machine.Unpack(s.place(), subject)
+	case "question":
+		return s.ask(), true
 	case "parse_args", "parse_known_args":
 		return s.commandLine(), true
 	case "querySelector", "querySelectorAll", "getElementById", "getElementsByName":

@@ -79,6 +79,9 @@ func startsWord(text string, at int) bool {
 	return (before|0x20)-'a' >= 26 && before-'0' >= 10 && before != '_' && before != '-' && before != '.' && before != '$'
 }
 
+// IsRunnable reports whether a fence claims a language that an agent would run.
+func IsRunnable(info string) bool { return labelled(info) != "" }
+
 // labelled returns the language that a fence claims.
 func labelled(info string) source.Language {
 	label, _, _ := strings.Cut(strings.ToLower(strings.Trim(info, " {}.")), " ")
