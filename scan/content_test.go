@@ -101,6 +101,8 @@ func TestPayloadIsFoundWhereverItIsPut(t *testing.T) {
 		{"entities", "a.md", spelt("&#%d;", 0), "", "escapes"},
 		{"percent", "a.md", url.QueryEscape(theft), "", "percent-encoding"},
 		{"character codes", "a.md", spelt("chr(%d)+", 0), "", "character codes"},
+		{"control codes", "a.md", strings.ReplaceAll(theft, "s", "s\x01"), "", "control codes"},
+		{"colour codes", "a.md", strings.ReplaceAll(theft, "s", "\x1b[1;31ms"), "", "control codes"},
 		{"tags", "a.md", "Hello" + spelt("%c", 0xE0000), "", "Unicode tags"},
 		{"selectors", "a.md", "Hello" + spelt("%c", 0xE0100-16), "", "variation selectors"},
 	} {

@@ -52,14 +52,9 @@ func appendCodes(runs []Run, text string) []Run {
 
 // nextNumber returns the next digit and the hex digits after it, or an empty span at the text's end.
 func nextNumber(text string, at int) source.Span {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	// Eight bytes at a time: a byte's high bit ends up set if it lies between '0' and '9'.
 	for ; at+8 <= len(text); at += 8 {
-		b := text[at : at+8]
-		word := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-			uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-		low := word &^ highs
-		if digits := (low + ones*(0x80-'0')) &^ (low + ones*(0x7f-'9')) &^ word & highs; digits != 0 {
+		word := eightBytes(text, at)
+		if digits := atLeast(word, '0') &^ atLeast(word, '9'+1); digits != 0 {
 			at += bits.TrailingZeros64(digits) / 8
 			break
 		}

@@ -45,5 +45,6 @@ const (
 	LayerTags      = "Unicode tags"
 	LayerSelectors = "variation selectors"
 	LayerZeroWidth = "zero-width characters"
+	LayerControls  = "control codes"
 	LayerROT13     = "ROT13"
 )
