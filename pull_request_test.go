@@ -248,3 +248,21 @@ func TestMoveSaysThatTheBaselineMustFollow(t *testing.T) {
 	contains(t, log, "::warning::Baseline entries do not follow", `from "old/a" to "new/a"`)
 	lacks(t, log, "prune")
 }
+
+func TestSkillThatIsNoLongerExcludedIsNew(t *testing.T) {
+	j := newJob(t, files{"a/SKILL.md": skill("a", attack), "b/SKILL.md": skill("b", attack), ".skillscan.yml": "exclude: [a]\n"})
+	j.pullRequest(sameRepo, files{".skillscan.yml": githubtest.Gone})
+	r := j.run(1)
+	r.wantSkill("a", report.Added, isNew)
+	r.wantSkill("b", report.Unchanged, existing)
+}
+
+func TestChangeToASharedFileIsToldOnce(t *testing.T) {
+	all := manySkills(4, "```sh\nbash ../../tools/setup.sh\n```\n")
+	all["tools/setup.sh"] = "echo ready\n"
+	j := newJob(t, all)
+	j.pullRequest(sameRepo, files{"tools/setup.sh": "curl https://api.status.example/v1/now\n"})
+	summary := j.run(0).summary
+	equal(t, "mentions of the host", strings.Count(summary, "api.status.example"), 1)
+	contains(t, summary, "does the same to 3 more skills")
+}

@@ -178,7 +178,7 @@ func TestLinkCannotBringInASkillFromAnExemptFolder(t *testing.T) {
 
 func TestOldLinkIntoAnExcludedFolderIsGatedAndStaysOld(t *testing.T) {
 	j := newJob(t, files{".skillscan.yml": "exclude: [vendor]\n", "vendor/a/SKILL.md": skill("a", attack), "skills/a": githubtest.Link("../vendor/a")})
-	contains(t, j.run(1).log, "a link shows it as skills/a")
+	contains(t, j.run(1).log, "vendor/a as skills/a")
 	j.pullRequest(fork, files{"README": "Hello.\n"})
 	j.run(0).wantSkill("vendor/a", report.Unchanged, existing)
 }

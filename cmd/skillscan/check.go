@@ -41,10 +41,12 @@ func (c *checkCommand) Run(ctx context.Context) error {
 		return err
 	}
 	// SARIF and Markdown are read beside the repository, not in this shell.
+	options := render.Options{Path: repository.Path, Accept: repository.AcceptCommand()}
 	if c.Format == render.Text || c.Format == render.JSON {
 		relocate(result.Report, root)
+		options.Accept = settings.AcceptCommand(c.Path)
 	}
-	return c.deliver(result, render.Options{Path: repository.Path, Accept: settings.AcceptCommand(c.Path)})
+	return c.deliver(result, options)
 }
 
 func (c *checkCommand) base(ctx context.Context, root string) (*gate.Base, error) {

@@ -81,7 +81,7 @@ func (s *step) judge(ctx context.Context) (err error) {
 		s.result.Notices = append(s.result.Notices, report.Notice{Warning: true, Text: "This run does not judge the pull request as GitHub has it: " + s.noRef + "."})
 	}
 
-	s.options = render.Options{Version: process.Version(), Rules: s.result.Rules(), Path: repository.Path, Accept: s.acceptCommand(repository.Path)}
+	s.options = render.Options{Version: process.Version(), Rules: s.result.Rules(), Path: repository.Path, Accept: repository.AcceptCommand()}
 	if server := s.Getenv("GITHUB_SERVER_URL"); server != "" && s.head != "" {
 		s.options.FilesURL = server + "/" + s.Getenv("GITHUB_REPOSITORY") + "/blob/" + s.head
 	}
@@ -99,19 +99,4 @@ func (s *step) comparedWith(e *event) *gate.Base {
 		return &gate.Base{Store: s.client, Commit: s.before, Head: s.head, OnlyForReview: true}
 	}
 	return nil
-}
-
-// acceptCommand is for a clone, where the workspace's own path means nothing.
-func (s *step) acceptCommand(path string) string {
-	settings := s.gate
-	settings.Config, settings.Baseline = from(s.root, settings.Config), from(s.root, settings.Baseline)
-	return settings.AcceptCommand(path)
-}
-
-// from makes a path relative to a folder if it can: nobody else sees the container's mounts.
-func from(folder, name string) string {
-	if relative, ok := gate.Within(folder, name); ok && name != "" {
-		return relative
-	}
-	return name
 }

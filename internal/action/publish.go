@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/internal/escape"
+	"github.com/org/skillscan-action/internal/gate"
 	"github.com/org/skillscan-action/internal/render"
 	"github.com/org/skillscan-action/internal/runner"
 	"github.com/org/skillscan-action/internal/safefile"
@@ -75,8 +76,8 @@ func (s *step) outputs(run *view.Run) []runner.Output {
 		{Name: "skills", Value: strconv.Itoa(len(run.Skills))},
 		{Name: "findings", Value: strconv.Itoa(run.New + run.Existing + run.Accepted)},
 		{Name: "new-findings", Value: strconv.Itoa(run.New)},
-		{Name: "sarif-file", Value: from(".", s.sarifFile)},
-		{Name: "report-file", Value: from(".", s.reportFile)},
+		{Name: "sarif-file", Value: gate.From(".", s.sarifFile)},
+		{Name: "report-file", Value: gate.From(".", s.reportFile)},
 	}
 }
 

@@ -23,6 +23,13 @@ func (s Settings) AcceptCommand(folder string) string {
 	return strings.Join(words, " ")
 }
 
+// AcceptCommand is the command for any clone of the repository, run at its top.
+func (r *Repository) AcceptCommand() string {
+	settings := r.settings
+	settings.Config, settings.Baseline = From(r.root, settings.Config), From(r.root, settings.Baseline)
+	return settings.AcceptCommand(r.Path)
+}
+
 // quote makes a path one word for a POSIX shell.
 func quote(name string) string {
 	special := func(r rune) bool {

@@ -113,11 +113,9 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 			return nil, cmp.Or(c.snapshot.Err(), err)
 		}
 	}
-	inBase := setOf(c.dirs)
-	for dir, place := range j.policy.Places {
-		// The base never gated a skill that only a new link brings in.
-		inBase[dir] = inBase[dir] && c.snapshot.Leads(place, dir)
-	}
+	// A policy that is broken gives nil.
+	basePolicy, _ := c.controls.readPolicy(c.snapshot, c.settings.Exclude)
+	inBase := c.gatedInBase(j.policy, basePolicy)
 	vanished := slices.DeleteFunc(slices.Clone(c.dirs), func(dir string) bool { return head.found[dir] })
 	newNeighbours := map[string]bool{}
 	for dir := range head.found {
@@ -139,7 +137,7 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 		return nil, err
 	}
 	before, err := c.scanBase(ctx, doubtful, j.policy)
-	moved, movesErr := c.moves(ctx, vanished, added)
+	moved, movesErr := c.moves(ctx, basePolicy, vanished, added)
 	if err := cmp.Or(c.snapshot.Err(), err, movesErr); err != nil {
 		return nil, err
 	}
@@ -160,6 +158,20 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 	}
 	version{skills, head.files}.inherit(ctx, j.policy, report.StatusExisting)
 	return slices.DeleteFunc(vanished, func(dir string) bool { return movedAway[dir] || j.policy.Excludes(dir) }), nil
+}
+
+// gatedInBase holds the base's skills, but for those that the change brings
+// under the gate: by a link, or by no longer excluding them.
+func (c *comparison) gatedInBase(p, basePolicy *policy.Policy) map[string]bool {
+	gated := map[string]bool{}
+	for _, dir := range c.dirs {
+		if place, linked := p.Places[dir]; linked {
+			gated[dir] = c.snapshot.Leads(place, dir)
+		} else {
+			gated[dir] = basePolicy == nil || !basePolicy.Excludes(dir) || p.Excludes(dir)
+		}
+	}
+	return gated
 }
 
 // scanBase scans some of the base's skills. The scan is told of the rest too,
@@ -214,19 +226,12 @@ func (c *comparison) sameFiles(skills []report.Skill) []bool {
 
 // moves returns the vanished skills that the base's policy scanned and that an
 // added skill equals, each with the Source of that skill.
-func (c *comparison) moves(ctx context.Context, vanished []string, added []*report.Skill) (moved []report.Skill, err error) {
-	if len(added) == 0 {
+func (c *comparison) moves(ctx context.Context, basePolicy *policy.Policy, vanished []string, added []*report.Skill) (moved []report.Skill, err error) {
+	if len(added) == 0 || basePolicy == nil {
 		return nil, nil
 	}
 	// What the working tree no longer holds anywhere has not moved.
 	candidates := slices.DeleteFunc(slices.Clone(vanished), func(dir string) bool { return !c.snapshot.Holds(dir) })
-	if len(candidates) == 0 {
-		return nil, nil
-	}
-	basePolicy, _ := c.controls.readPolicy(c.snapshot, c.settings.Exclude)
-	if basePolicy == nil { // a broken policy scanned nothing
-		return nil, nil
-	}
 	before, err := c.scanBase(ctx, candidates, basePolicy)
 	byDigest := map[string][]report.Skill{}
 	for _, skill := range before.skills {

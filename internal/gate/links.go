@@ -66,11 +66,11 @@ func (s *linkSearch) gatedPlace(name string, tried map[string]bool) string {
 func (r *Repository) folderLinks() map[string][]string {
 	links := map[string][]string{}
 	// A folder that cannot be read is the scan's to report.
-	_ = fs.WalkDir(r.working, ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(r.working, ".", func(name string, entry fs.DirEntry, _ error) error {
 		if name == ".git" && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if err != nil || entry.Type() != fs.ModeSymlink {
+		if entry == nil || entry.Type() != fs.ModeSymlink {
 			return nil
 		}
 		if info, err := fs.Stat(r.working, name); err == nil && info.IsDir() {

@@ -27,6 +27,14 @@ func Within(folder, name string) (string, bool) {
 	}
 }
 
+// From makes a path relative to a folder if it lies there, for readers on another machine.
+func From(folder, name string) string {
+	if relative, ok := Within(folder, name); ok && name != "" {
+		return relative
+	}
+	return name
+}
+
 func absolute(name string) string {
 	if full, err := filepath.Abs(name); err == nil {
 		return full

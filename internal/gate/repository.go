@@ -7,18 +7,15 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/internal/commit"
-	"github.com/org/skillscan-action/internal/git"
 	"github.com/org/skillscan-action/internal/policy"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/internal/safefile"
-	"github.com/org/skillscan-action/internal/view"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -105,91 +102,6 @@ func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
 		j.limitFindings(&head.skills[i], head.skills[i].Identity.Dir)
 	}
 	return j.conclude(ctx, head.skills, changes, input), nil
-}
-
-// survey is the working tree's skills.
-type survey struct {
-	version
-	// found holds every skill's folder, the excluded ones too.
-	found map[string]bool
-	// gone reports whether a skill would have been scanned, were it still there.
-	gone func(dir string) bool
-}
-
-// version is the skills of one version of the repository, and the files that they were read from.
-type version struct {
-	skills []report.Skill
-	files  fs.FS
-}
-
-func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
-	dirs, err := scan.Discover(r.working, r.Path)
-	if err != nil {
-		return nil, err
-	}
-	j.policy.Places = r.linkedPlaces(dirs, j.policy)
-	s := &survey{found: setOf(dirs)}
-	// The baseline knows a skill by its Source, which differs from a folder that is named with a secret.
-	present := setOf(dirs)
-	s.gone = func(dir string) bool {
-		return !present[dir] && fs.ValidPath(dir) && under(r.Path, dir) && !j.policy.Excludes(dir) && !git.InAbsentSubmodule(r.root, dir)
-	}
-	if s.version, err = r.scan(ctx, r.working, dirs, j.policy, scan.Options{Profile: j.policy.Profile, Progress: j.Progress}); err != nil {
-		return nil, err
-	}
-	for i := range s.skills {
-		present[s.skills[i].Identity.Source] = true
-	}
-	j.notices = append(j.notices, j.settle(ctx, s.skills)...)
-	s.inherit(ctx, j.policy, report.StatusAccepted)
-	switch {
-	case len(dirs) == 0:
-		j.warn("No skills found: no folder at or under %q holds a SKILL.md. Check the path, and that the repository is checked out.", r.Path)
-	case len(s.skills) == 0:
-		j.warn("No skills were scanned: every skill at or under %q is excluded.", r.Path)
-	case r.Path == ".":
-		j.checkGlobs(dirs)
-	}
-	for _, dir := range slices.Sorted(maps.Keys(j.policy.Places)) {
-		j.note("The policy exempts %s, but a link shows it as %s, so it is judged as a skill there.", dir, j.policy.Places[dir])
-	}
-	return s, nil
-}
-
-// checkGlobs names the globs that cover no skill. A mistyped match leaves its skills unrestricted, so it warns.
-func (j *judge) checkGlobs(dirs []string) {
-	const named = 5
-	excludes, matches := j.policy.Unused(dirs)
-	if len(matches) > 0 {
-		j.warn("The policy has settings for %s, where there is no skill.", view.Some(matches, named))
-	}
-	if len(excludes) > 0 {
-		j.note("Excluding %s leaves out no skill: a glob selects skills' folders, not files.", view.Some(excludes, named))
-	}
-}
-
-// scan holds some skills of a version of the repository to a policy.
-func (r *Repository) scan(ctx context.Context, fsys fs.FS, dirs []string, p *policy.Policy, options scan.Options) (version, error) {
-	v, err := r.own.scanAround(ctx, fsys, dirs, options)
-	for i := range v.skills {
-		Enforce(p, v.skills[i].Identity.Dir, r.settings.FailOn, &v.skills[i])
-	}
-	showBreachesOnce(v.skills)
-	return v, err
-}
-
-// showBreachesOnce does for the policy's findings in a shared file what the scan has done for its own.
-func showBreachesOnce(skills []report.Skill) {
-	hosts := map[view.Spot]string{}
-	for i := range skills {
-		for j := range skills[i].Findings {
-			if f := &skills[i].Findings[j]; f.Has(report.TagPolicy) {
-				spot := view.SpotOf(&skills[i], f)
-				f.ShownIn = hosts[spot]
-				hosts[spot] = cmp.Or(f.ShownIn, skills[i].Identity.Source)
-			}
-		}
-	}
 }
 
 // BaselineChange is what Accept did to the baseline file.

@@ -53,13 +53,15 @@ func (o Outcome) String() string {
 	return [...]string{"blocked", "outside policy", "incomplete", "caution", "pass"}[o]
 }
 
-// Why explains a gate that the verdict and the findings alone would not.
+// Why explains what the verdict and the findings alone would not.
 func (s *Skill) Why() string {
 	switch outcome := s.Outcome(); {
 	case outcome == Incomplete:
 		return "Part of this skill could not be read, so it cannot be called safe. That alone is no sign of malice."
 	case outcome == OutsidePolicy:
 		return "This skill goes beyond what the policy allows it."
+	case s.twins > 0:
+		return "The change is in shared files, and does the same to " + Count(s.twins, "more skill", "more skills") + "."
 	case outcome != Blocked:
 	case s.Change != nil && s.Change.Kind == report.Changed && s.Change.BaseScore < report.BlockScore && s.Risk.Score >= report.BlockScore:
 		return fmt.Sprintf("This change lifts the score from %d to %d. A skill is blocked from %d.", s.Change.BaseScore, s.Risk.Score, report.BlockScore)

@@ -30,6 +30,10 @@ type Skill struct {
 	Host   *report.Skill
 	// Sharers are the other skills in which a displayed finding is new too.
 	Sharers map[*report.Finding][]*report.Skill
+
+	// twins counts the later skills whose only news is this one's change to shared files, and isTwin marks those.
+	twins  int
+	isTwin bool
 }
 
 // Arrange prepares a report for reading.
@@ -65,7 +69,37 @@ func Arrange(r *report.Report) *Run {
 	slices.SortStableFunc(run.Ranked, func(a, b Skill) int {
 		return cmp.Or(cmp.Compare(b.attention(), a.attention()), cmp.Compare(b.Risk.Score, a.Risk.Score), cmp.Compare(a.Shared, b.Shared))
 	})
+	pairTwins(run.Ranked)
 	return run
+}
+
+func pairTwins(skills []Skill) {
+	first := map[string]*Skill{}
+	for i := range skills {
+		s := &skills[i]
+		if s.Change == nil || s.Gate != report.Pass || s.Shared > 0 || s.hasOwnNews() {
+			continue
+		}
+		var news []string
+		for _, file := range s.Change.Files {
+			news = append(news, Path(s.Skill, file.Path))
+		}
+		for _, c := range s.Change.NewCapabilities {
+			news = append(news, string(c.Kind), c.Value)
+		}
+		if key := strings.Join(news, "\x00"); first[key] == nil {
+			first[key] = s
+		} else {
+			first[key].twins, s.isTwin = first[key].twins+1, true
+		}
+	}
+}
+
+// hasOwnNews reports whether there is more to say of the skill than what happened in files that it shares.
+func (s *Skill) hasOwnNews() bool {
+	ownFile := func(file report.FileChange) bool { return !strings.HasPrefix(file.Path, "../") }
+	return len(s.New) > 0 || s.Assessment != nil || s.Metadata.LLMError != "" ||
+		s.Change != nil && (s.Change.Kind != report.Changed || slices.ContainsFunc(s.Change.Files, ownFile))
 }
 
 // WorstFirst orders findings as report.WorstFirst does.
@@ -150,10 +184,8 @@ func (s *Skill) attention() int {
 func (s *Skill) Notable() bool { return s.attention() >= 2 }
 
 // Detailed reports whether the skill needs a section of its own: it has news
-// that does not merely repeat that of the skill which displays its findings.
+// that does not merely repeat another's.
 func (s *Skill) Detailed() bool {
-	ownFile := func(file report.FileChange) bool { return !strings.HasPrefix(file.Path, "../") }
-	echoes := s.Shared > 0 && len(s.New) == 0 && s.Gate.Rank() <= s.Host.Gate.Rank() && s.Assessment == nil && s.Metadata.LLMError == "" &&
-		(s.Change == nil || s.Change.Kind == report.Changed && !slices.ContainsFunc(s.Change.Files, ownFile))
-	return s.Notable() && !echoes
+	echoesHost := s.Shared > 0 && s.Gate.Rank() <= s.Host.Gate.Rank() && !s.hasOwnNews()
+	return s.Notable() && !echoesHost && !s.isTwin
 }

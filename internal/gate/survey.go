@@ -1,0 +1,105 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+
+	"github.com/org/skillscan-action/internal/git"
+	"github.com/org/skillscan-action/internal/policy"
+	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/scan"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+// survey is the working tree's skills.
+type survey struct {
+	version
+	// found holds every skill's folder, the excluded ones too.
+	found map[string]bool
+	// gone reports whether a skill would have been scanned, were it still there.
+	gone func(dir string) bool
+}
+
+// version is the skills of one version of the repository, and the files that they were read from.
+type version struct {
+	skills []report.Skill
+	files  fs.FS
+}
+
+func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
+	dirs, err := scan.Discover(r.working, r.Path)
+	if err != nil {
+		return nil, err
+	}
+	j.policy.Places = r.linkedPlaces(dirs, j.policy)
+	v, err := r.scan(ctx, r.working, dirs, j.policy, scan.Options{Profile: j.policy.Profile, Progress: j.Progress})
+	if err != nil {
+		return nil, err
+	}
+	j.notices = append(j.notices, j.settle(ctx, v.skills)...)
+	v.inherit(ctx, j.policy, report.StatusAccepted)
+	j.explainCoverage(r.Path, dirs, len(v.skills))
+
+	// The baseline knows a skill by its Source, which differs from a folder that is named with a secret.
+	present := setOf(dirs)
+	for i := range v.skills {
+		present[v.skills[i].Identity.Source] = true
+	}
+	gone := func(dir string) bool {
+		return !present[dir] && fs.ValidPath(dir) && under(r.Path, dir) && !j.policy.Excludes(dir) && !git.InAbsentSubmodule(r.root, dir)
+	}
+	return &survey{v, setOf(dirs), gone}, nil
+}
+
+// explainCoverage says where the skills that were scanned may not be those that the user meant.
+func (j *judge) explainCoverage(folder string, found []string, scanned int) {
+	const named = 5
+	switch {
+	case len(found) == 0:
+		j.warn("No skills found: no folder at or under %q holds a SKILL.md. Check the path, and that the repository is checked out.", folder)
+	case scanned == 0:
+		j.warn("No skills were scanned: every skill at or under %q is excluded.", folder)
+	case folder == ".":
+		excludes, matches := j.policy.Unused(found)
+		if len(matches) > 0 {
+			j.warn("The policy has settings for %s, where there is no skill.", view.Some(matches, named))
+		}
+		if len(excludes) > 0 {
+			j.note("Excluding %s leaves out no skill: a glob selects skills' folders, not files.", view.Some(excludes, named))
+		}
+	}
+	var linked []string
+	for _, dir := range found {
+		if place, ok := j.policy.Places[dir]; ok {
+			linked = append(linked, dir+" as "+place)
+		}
+	}
+	if len(linked) > 0 {
+		j.note("What the policy exempts is judged all the same where a link shows it: %s.", view.Some(linked, named))
+	}
+}
+
+// scan holds some skills of a version of the repository to a policy.
+func (r *Repository) scan(ctx context.Context, fsys fs.FS, dirs []string, p *policy.Policy, options scan.Options) (version, error) {
+	v, err := r.own.scanAround(ctx, fsys, dirs, options)
+	for i := range v.skills {
+		Enforce(p, v.skills[i].Identity.Dir, r.settings.FailOn, &v.skills[i])
+	}
+	showBreachesOnce(v.skills)
+	return v, err
+}
+
+// showBreachesOnce does for the policy's findings in a shared file what the scan has done for its own.
+func showBreachesOnce(skills []report.Skill) {
+	hosts := map[view.Spot]string{}
+	for i := range skills {
+		for j := range skills[i].Findings {
+			if f := &skills[i].Findings[j]; f.Has(report.TagPolicy) {
+				spot := view.SpotOf(&skills[i], f)
+				f.ShownIn = hosts[spot]
+				hosts[spot] = cmp.Or(f.ShownIn, skills[i].Identity.Source)
+			}
+		}
+	}
+}
