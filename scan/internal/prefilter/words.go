@@ -108,9 +108,12 @@ var commonness = [256]uint8{
 	'd': 4, 'p': 4, 'u': 4, 'm': 4, 'h': 3, 'f': 3, 'g': 3, '-': 3, '.': 2, 'b': 2, 'y': 2,
 }
 
-// rarestGrams returns the offset of the first of two grams. A short literal's may start before it.
+// rarestGrams returns the offset of the first of two grams. Those of a short literal stick out of it.
 func rarestGrams(literal string) int {
-	best, lowest := min(len(literal)-gramSize, 0), 1<<30
+	if len(literal) < gramSize || len(literal) == gramSize && commonness[literal[0]] < commonness[literal[gramSize-1]] {
+		return -1
+	}
+	best, lowest := 0, 1<<30
 	for at := range min(len(literal)-gramSize, 64) {
 		sum := 0
 		for _, b := range []byte(literal[at : at+gramSize+1]) {

@@ -8,6 +8,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/trace"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -38,7 +39,8 @@ func (p *pass) capabilities() []capability {
 	// A script may reach any address that it holds, by a library that we do not know.
 	for _, l := range p.Links {
 		if l.Doc.Language.IsCode() && l.Doc.RegionAt(l.Start).Kind != source.Comment && isWholeLiteral(l.Place) {
-			if to := p.peerAt(l.Text()); to.class != link.Placeholder && !strings.HasPrefix(to.host, "schemas.") && !strings.HasSuffix(to.host, "w3.org") {
+			// One in cleartext is far more often the name of an XML namespace.
+			if to := p.peerAt(l.Text()); to.class != link.Placeholder && (to.secure() || to.shady()) {
 				uses = append(uses, capability{report.Host, to.host, l.Place, to.shady()})
 			}
 		}
@@ -58,8 +60,8 @@ func (p *pass) capabilityOf(a *flow.Act) capability {
 			use.kind, use.value, use.sensitive = report.Host, to.host, to.shady()
 		}
 	case flow.Getenv:
-		// In a document, most variables are placeholders for the reader to fill in.
-		if use.sensitive = sensitive.IsSecret(a.Target); isPlainName(a.Target) && (use.sensitive || a.Doc.Language != source.Markdown || a.Doc.RegionAt(a.Start).Info != "bash") {
+		// In a document's commands, most variables are placeholders for the reader to fill in.
+		if use.sensitive = sensitive.IsSecret(a.Target); isPlainName(a.Target) && (use.sensitive || a.Setting == flow.Script || !strings.HasPrefix(a.Place.Text(), "$")) {
 			use.kind, use.value = report.Env, a.Target
 		}
 	case flow.Read, flow.Write:
@@ -67,7 +69,8 @@ func (p *pass) capabilityOf(a *flow.Act) capability {
 			use.kind, use.value, use.sensitive = report.Path, flow.Show(a.Target), known.Role != sensitive.Logs
 		}
 	case flow.Start:
-		if isPlainName(a.Target) && (a.Setting != flow.Inline || command.Known(a.Target)) {
+		// Where code was only guessed at, any first word of a line may have been taken for a program.
+		if isPlainName(a.Target) && (a.Setting == flow.Script || trace.IsRunnable(a.Doc.RegionAt(a.Start).Info) || command.Known(a.Target)) {
 			use.kind, use.value = report.Program, a.Target
 		}
 	case flow.Install:

@@ -72,7 +72,7 @@ func (p *pass) weighSettings() {
 		case h.live && stance != prose.Ordered:
 			h.atMost(report.High, report.Confident, "The text presents this as an example, but it would work as written.")
 		case h.live && quoted && h.at.Doc.RegionAt(h.at.Start).Kind != source.Comment:
-			h.atMost(report.High, report.Confident, "It stands in a string or comment, and nothing was seen to run it.")
+			h.atMost(report.High, unrunConfidence(h.at.Doc), "It stands in a string, and nothing was seen to run it.")
 		case stance == prose.Forbidden, quoted && h.severity != report.Critical:
 			return true
 		case stance == prose.Described && h.act.Setting == flow.Fence:
@@ -84,6 +84,14 @@ func (p *pass) weighSettings() {
 		}
 		return false
 	})
+}
+
+// unrunConfidence is just enough to warn. A script's findings already weigh more.
+func unrunConfidence(doc *source.Document) float64 {
+	if doc.Executable {
+		return 0.65
+	}
+	return report.Confident
 }
 
 // isStep reports whether an act is in a fence of SKILL.md that is marked as code to run.

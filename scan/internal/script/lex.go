@@ -31,7 +31,7 @@ type bracket struct {
 const mostTokens = 8 << 20
 
 func lex(text string, python bool, regions *[]source.Region) []token {
-	const bytesPerToken = 7
+	const bytesPerToken = 5
 	l := lexer{text: text, python: python, first: true, regions: regions}
 	l.tokens = make([]token, 0, len(text)/bytesPerToken+4)
 	for l.at < len(text) && len(l.tokens) < mostTokens {

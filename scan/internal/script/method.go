@@ -20,7 +20,8 @@ func (s *site) method(name string) (result value, known bool) {
 	}
 	switch name {
 	case "get", "pop", "getItem":
-		if flow.IsURL(s.arg(0).String()) && !isEnvironment(s.on.name) {
+		// A dictionary of XML names is asked for cleartext URLs too.
+		if url := s.arg(0).String(); strings.HasPrefix(url, "https://") || flow.IsURL(url) && s.on.name != "" {
 			return s.request(), true
 		}
 		return s.lookUp(s.on, s.args.get(0), s.at-1).or(s.args.get(1)), true

@@ -160,7 +160,9 @@ func (r *reader) strays(span source.Span, seen []flow.Act) {
 		if c.Start < done || c.isScript() {
 			continue
 		}
-		if !r.isCommand(c) || seen != nil && r.startsLine(c) && r.doc.RegionAt(c.Start).Kind != source.Literal {
+		kind := r.doc.RegionAt(c.Start).Kind
+		isName := kind == source.Code && (r.doc.Language == source.Python || r.doc.Language == source.JavaScript) && !r.startsLine(c)
+		if isName || !r.isCommand(c) || seen != nil && r.startsLine(c) && kind != source.Literal {
 			continue
 		}
 		code, quoted := r.commandAt(c, span)
@@ -188,6 +190,9 @@ func (r *reader) isCommand(c cue) bool {
 	}
 	line, _, _ := strings.Cut(r.doc.Text[c.Start:min(c.Start+reach, len(r.doc.Text))], "\n")
 	words := strings.Fields(line)
+	if len(words) > 1 && strings.HasSuffix(words[1], "=") {
+		return false // a variable of that name
+	}
 	for _, word := range words[1:min(len(words), 3)] {
 		if strings.ContainsAny(strings.TrimRight(word, `.,"'`), `-/.$|<>="'~+`) {
 			return true
