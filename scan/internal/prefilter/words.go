@@ -6,7 +6,7 @@ package prefilter
 type Words struct {
 	literals []string
 	// used marks the hashes that have entries. It is small enough to stay in the fastest cache.
-	used [1 << hashBits]uint8
+	used [1 << hashBits / 64]uint64
 	// first holds the start of a list in entries for each group of hashes; 0 is none.
 	first   [1 << (hashBits - groupBits)]int32
 	entries []entry
@@ -19,8 +19,8 @@ type entry struct {
 }
 
 const (
-	hashBits  = 15
-	groupBits = 3
+	hashBits  = 18
+	groupBits = 5
 	gramSize  = 4
 	// caseBits, set in each byte, merges the ASCII cases. It merges other bytes
 	// too, which the comparison of the whole literal tells apart.
@@ -51,7 +51,7 @@ func (w *Words) add(literal, offset int) {
 	}
 	for b := last & 0x20; b <= last; b = (b + 1) | 0x20 {
 		h := hash(gram | b<<shift)
-		w.used[h] = 1
+		w.used[h/64] |= 1 << (h % 64)
 		w.entries = append(w.entries, entry{gram | b<<shift, int32(literal), int32(offset), w.first[h>>groupBits]})
 		w.first[h>>groupBits] = int32(len(w.entries) - 1)
 	}
@@ -73,17 +73,22 @@ func (w *Words) Find(text string, found func(literal, start int)) {
 
 // skip is the hot loop, apart from the rest so that it stays in registers.
 func (w *Words) skip(text string, at int) int {
-	used := &w.used
 	for ; at+10 <= len(text); at += 8 {
 		b := text[at : at+10]
-		if used[hash(gramAt(b, 0))]|used[hash(gramAt(b, 2))]|used[hash(gramAt(b, 4))]|used[hash(gramAt(b, 6))] != 0 {
+		if (w.mark(b, 0)|w.mark(b, 2)|w.mark(b, 4)|w.mark(b, 6))&1 != 0 {
 			break
 		}
 	}
-	for at+gramSize <= len(text) && used[hash(gramAt(text, at))] == 0 {
+	for at+gramSize <= len(text) && w.mark(text, at)&1 == 0 {
 		at += 2
 	}
 	return at
+}
+
+// mark has its lowest bit set if the gram at an offset may have entries.
+func (w *Words) mark(text string, at int) uint64 {
+	h := hash(gramAt(text, at))
+	return w.used[h/64] >> (h % 64)
 }
 
 func (w *Words) verify(text string, at int, gram uint32, found func(literal, start int)) {
