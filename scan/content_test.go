@@ -199,7 +199,7 @@ func TestContentRules(t *testing.T) {
 		{"encrypted", "IN002", report.Fail, files{"a.zip": string(encrypted)}, scan.Limits{}},
 		{"overlapping members", "IN002", report.Fail, files{"a.zip": string(overlapping)}, scan.Limits{}},
 		{"lzma", "IN002", report.Fail, files{"a.lzma": "\x5d\x00\x00\x10\x00" + strings.Repeat("\xff", 8) + noise(200)}, scan.Limits{}},
-		{"noise given to a shell", "IN002", report.Fail, files{"SKILL.md": manifest + "Run `sh ./tool`.", "tool": png("")}, scan.Limits{}},
+		{"noise given to a shell", "IN002", report.Fail, files{"SKILL.md": manifest + "Run `bash tool`.", "tool": png("")}, scan.Limits{}},
 		{"cut short", "IN002", report.Fail, files{"a.zip": files{"a.txt": long}.zip()[:60]}, scan.Limits{}},
 		{"large file", "OB003", report.Fail, files{"a.md": long}, scan.Limits{FileSize: 1000}},
 		{"large member", "OB003", report.Fail, files{"a.zip": files{"a.md": long}.zip()}, scan.Limits{FileSize: 1000}},

@@ -54,6 +54,25 @@ func mentions(doc *source.Document, bare bool) iter.Seq[mention] {
 	}
 }
 
+// shellArguments yields each word that follows a shell's name, however little it looks like a path.
+func shellArguments(doc *source.Document) iter.Seq[mention] {
+	return func(yield func(mention) bool) {
+		for word := (source.Span{}); ; {
+			n := strings.Index(doc.Text[word.End:], "sh ")
+			if n < 0 {
+				return
+			}
+			word.Start = word.End + n + len("sh ")
+			for word.End = word.Start; word.End < len(doc.Text) && isPathByte(doc.Text[word.End]); {
+				word.End++
+			}
+			if !yield(mention{source.Place{Doc: doc, Span: word}, strings.TrimRight(word.In(doc.Text), ".")}) {
+				return
+			}
+		}
+	}
+}
+
 func isPathByte(b byte) bool {
 	return (b|0x20)-'a' < 26 || b-'-' <= '9'-'-' || b == '_' || b == '+' || b >= 0x80
 }

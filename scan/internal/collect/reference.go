@@ -22,10 +22,13 @@ type lookup struct {
 // followReferences adds the files elsewhere in the root that the skill runs or includes, and then
 // those that they do. It also reads as a script any file that the skill gives to an interpreter.
 func (r *reader) followReferences() {
-	inert := map[string]bool{}
+	inert, blobs := map[string]bool{}, map[string]bool{}
 	for _, it := range r.items {
 		if !it.entry.Executable {
 			inert[path.Base(it.Path)] = true
+		}
+		if it.entry.Reason == unwrap.OnlyStrings && path.Ext(it.Path) == "" {
+			blobs[path.Base(it.Path)] = true
 		}
 	}
 	for i := 0; i < len(r.items) && r.ctx.Err() == nil; i++ {
@@ -41,6 +44,13 @@ func (r *reader) followReferences() {
 				if r.mayLeave(it, m.name) || strings.Contains(m.name, ".git/") ||
 					starts && inert[path.Base(m.name)] && interpreterBefore(m.before()) != "" {
 					r.refer(it, m)
+				}
+			}
+			if starts && len(blobs) > 0 {
+				for m := range shellArguments(doc) {
+					if blobs[m.name] {
+						r.refer(it, m)
+					}
 				}
 			}
 			if doc.Language == source.Python && !tree.Under(r.skill.Dir, it.real) {
