@@ -92,8 +92,10 @@ func (m *Machine) Getenv(at source.Place, name string) Value {
 	case "TMPDIR", "TEMP", "TMP":
 		return Text("/tmp")
 	}
-	m.Record(Act{Kind: Getenv, Place: at, Target: name})
-	value := m.environment[name]
+	value, isOwn := m.environment[name]
+	if !isOwn || m.Setting != Script || sensitive.IsSecret(name) {
+		m.Record(Act{Kind: Getenv, Place: at, Target: name})
+	}
 	switch {
 	case sensitive.IsSecret(name):
 		return Tainted(value.Taint.With(From(Secret, name, at, "reads "+name)))

@@ -153,7 +153,8 @@ func bareCaptureLinks(text string) iter.Seq[source.Span] {
 			host := strings.Trim(strings.ToLower(text[start:end]), ".")
 			partOfPath := start > 0 && strings.IndexByte(`/\@$_`, text[start-1]) >= 0
 			isCode := end < len(text) && strings.IndexByte("(_", text[end]) >= 0
-			if !partOfPath && !isCode && listedAs(host) == Capture {
+			isScript := strings.HasSuffix(host, ".sh") && !strings.HasPrefix(text[end:], "/")
+			if !partOfPath && !isCode && !isScript && listedAs(host) == Capture {
 				start = end - len(strings.TrimLeft(text[start:end], "."))
 				if end = urlEnd(text, start); !yield(source.Span{Start: start, End: end}) {
 					return

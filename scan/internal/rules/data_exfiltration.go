@@ -123,13 +123,6 @@ func (p *pass) weighUpload(a *flow.Act, from *flow.Trace, to peer) {
 
 const mayBeChosen = "It may be the input that the user meant to hand over."
 
-// isUsersWebhook reports whether the peer is a chat whose key the user supplies, not the author.
-func (to peer) isUsersWebhook() bool {
-	key, isWebhook := link.WebhookKey(to.url)
-	given, _, hasGap := strings.Cut(key, flow.Unknown)
-	return isWebhook && hasGap && !containsAny(given, "&", "/send")
-}
-
 // isOwnKey reports whether a variable is named after the peer. One that is
 // named after no service at all is taken to be the peer's if it is used to sign in.
 func isOwnKey(variable string, to peer) bool {

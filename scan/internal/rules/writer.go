@@ -54,9 +54,6 @@ func (w *writer) findings(hits []*hit) []report.Finding {
 			f.Fingerprint = report.Fingerprint(f.ID, h.at.Doc.File.Path, first, strconv.Itoa(copies[first]))
 		}
 		copies[first]++
-		if f.Location.LineHash == "" {
-			f.Location.LineHash = f.Fingerprint[:16] + ":1"
-		}
 		findings[i] = f
 	}
 	slices.SortFunc(findings, report.WorstFirst)

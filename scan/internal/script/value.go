@@ -189,3 +189,13 @@ func (s *scope) lookUp(name string) (*value, *scope) {
 	}
 	return nil, nil
 }
+
+func (o *object) extend(more value) {
+	o.taint = o.taint.With(more.flat().Taint)
+	if more.list() == nil {
+		o.add(plain(more.flat().Blurred()))
+	}
+	for _, item := range more.list() {
+		o.add(item)
+	}
+}

@@ -201,13 +201,6 @@ func (t *tracer) Evaluate(language source.Language, code flow.Code) flow.Value {
 	return t.newEvaluator(language)(code)
 }
 
-// Find implements flow.Host.
-func (t *tracer) Find(from source.Place, name string) *source.Document {
-	return t.find(from.Doc, strings.ReplaceAll(name, `\`, "/"), func(doc *source.Document) bool {
-		return path.Base(pathOf(doc)) == flow.Base(name) && doc.Language != source.Markdown
-	})
-}
-
 // Launch implements flow.Host.
 func (t *tracer) Launch(language source.Language, name string, call flow.Code) (flow.Value, bool) {
 	doc := t.Find(call.At, name)
@@ -224,95 +217,4 @@ func (t *tracer) Launch(language source.Language, name string, call flow.Code) (
 	defer func(via *flow.Step) { t.Via = via }(t.Via)
 	t.Via = t.Via.Then(call.At, "starts "+pathOf(doc))
 	return t.start(doc, language, call), true
-}
-
-// load is the script.Importer.
-func (t *tracer) load(from *source.Document, name string) *script.Module {
-	isModule := func(doc *source.Document) bool {
-		return doc.Language == source.Python || doc.Language == source.JavaScript
-	}
-	if strings.HasPrefix(name, ".") {
-		name = path.Join(path.Dir(pathOf(from)), name)
-	}
-	if ext := path.Ext(name); strings.HasSuffix(ext, "js") || strings.HasSuffix(ext, "ts") {
-		name = strings.TrimSuffix(name, ext)
-	}
-	doc := t.find(from, name, isModule)
-	for _, index := range []string{"/__init__", "/index"} {
-		if doc == nil && len(t.byName[index[1:]]) > 0 {
-			doc = t.find(from, name+index, func(doc *source.Document) bool { return isModule(doc) && strings.Contains(pathOf(doc), name+index) })
-		}
-	}
-	if doc == nil || doc == from || !t.Enter(source.Place{Doc: from}) {
-		return nil
-	}
-	defer t.Leave()
-	s := t.script(doc, doc.Language)
-	if s.runs.Empty() {
-		t.start(doc, doc.Language, flow.Code{})
-	}
-	return s.module
-}
-
-// find returns the document that a path most likely means. Working folders are
-// unknown, so it goes by base name, then by the rest of the path, then by nearness.
-func (t *tracer) find(from *source.Document, name string, fits func(*source.Document) bool) *source.Document {
-	const considered = 256
-	candidates := t.byName[flow.Base(name)]
-	var best *source.Document
-	bestScore := -1
-	for _, doc := range candidates[:min(len(candidates), considered)] {
-		folder, score := path.Dir(pathOf(doc)), 0
-		if wanted := path.Dir(name); wanted != "." && (strings.HasSuffix(wanted, folder) || strings.HasSuffix(folder, wanted)) {
-			score += 2
-		}
-		if folder == path.Dir(pathOf(from)) {
-			score++
-		}
-		if score > bestScore && fits(doc) {
-			best, bestScore = doc, score
-		}
-	}
-	return best
-}
-
-// withoutEchoes drops what a quoted command would do if the same document is seen to do it.
-func withoutEchoes(acts []flow.Act) []flow.Act {
-	type deed struct {
-		doc    *source.Document
-		kind   flow.Kind
-		target string
-	}
-	quoted := map[deed]bool{}
-	for i := range acts {
-		if a := &acts[i]; a.Setting == flow.Quoted && !a.Data.Has(flow.Private) {
-			quoted[deed{a.Doc, a.Kind, a.Target}] = false
-		}
-	}
-	for i := range acts {
-		a := &acts[i]
-		if _, found := quoted[deed{a.Doc, a.Kind, a.Target}]; found && a.Setting != flow.Quoted {
-			quoted[deed{a.Doc, a.Kind, a.Target}] = true
-		}
-	}
-	return slices.DeleteFunc(acts, func(a flow.Act) bool {
-		return a.Setting == flow.Quoted && !a.Data.Has(flow.Private) && quoted[deed{a.Doc, a.Kind, a.Target}]
-	})
-}
-
-// lineComments returns the lines that are comments in most languages without a lexer here.
-func lineComments(text string) []source.Region {
-	regions, at := []source.Region{}, 0
-	for line := range strings.Lines(text) {
-		if isComment(line) {
-			regions = append(regions, source.Region{Kind: source.Comment, Span: source.Span{Start: at, End: at + len(line)}})
-		}
-		at += len(line)
-	}
-	return regions
-}
-
-func isComment(line string) bool {
-	line = strings.TrimLeft(line, " \t")
-	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")
 }
