@@ -43,8 +43,6 @@ const (
 	// Delete removes a folder with all that it holds, or a file.
 	Delete
 	Getenv
-	// Setenv exports a variable, whose value is Text.
-	Setenv
 	// Send is any use of the network, even with no Data.
 	Send
 	// Start starts a program. Target is its name without the folder.

@@ -77,10 +77,7 @@ func (m *Machine) Record(act Act) {
 }
 
 // Setenv sets a variable for the programs that follow.
-func (m *Machine) Setenv(at source.Place, name string, value Value) {
-	m.environment[name] = value
-	m.Record(Act{Kind: Setenv, Place: at, Target: name, Text: Clip(value.String())})
-}
+func (m *Machine) Setenv(name string, value Value) { m.environment[name] = value }
 
 // Getenv returns an environment variable.
 func (m *Machine) Getenv(at source.Place, name string) Value {

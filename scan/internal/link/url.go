@@ -131,13 +131,6 @@ var chatWebhooks = [...]struct{ host, marker string }{
 	{"media.guilded.gg", "/webhooks"}, {"hooks.chime.aws", "/incomingwebhooks"},
 }
 
-// IsChatWebhook reports whether the URL posts into a chat, which anyone can set up.
-// The part that names the chat may still be a variable.
-func IsChatWebhook(address string) bool {
-	_, is := WebhookKey(address)
-	return is
-}
-
 // WebhookKey returns what follows the fixed part of a chat webhook's URL.
 func WebhookKey(address string) (key string, isWebhook bool) { return Split(address).webhookKey() }
 

@@ -113,7 +113,7 @@ func (c *cursor) assignment(start int, old, owner value, key string) value {
 	case isVariable:
 		c.assign(c.spell(&c.tokens[start]), v, start)
 	case isEnvironment(owner.name):
-		c.machine.Setenv(c.since(start), key, v.flat())
+		c.machine.Setenv(key, v.flat())
 	case key == "preinstall" || key == "postinstall":
 		c.machine.RunCode(c.since(start), flow.Shell, source.Shell, flow.Code{Value: v.flat()})
 	case owner.name == "module" && key == "exports":

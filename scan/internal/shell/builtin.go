@@ -119,6 +119,6 @@ func (s *Session) assign(assign *syntax.Assign, exported bool) {
 		value = value.Or(old)
 	}
 	if s.variables[name] = value; exported {
-		s.machine.Setenv(s.place(assign), name, value)
+		s.machine.Setenv(name, value)
 	}
 }
