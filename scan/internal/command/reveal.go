@@ -71,6 +71,8 @@ func (c *call) reveal() flow.Value {
 		return flow.Tainted(flow.From(flow.Identity, "uname", c.at, "reads the machine's details"))
 	case c.program == "id" && has(flags, " -u -g ") && !has(flags, " -n "):
 		return flow.Value{}
+	case c.program == "security" && wordlist.AnyIn(strings.ToLower(flow.Join(c.args, " ").String()), "chrome|safe storage|code-credentials"):
+		return c.ReadFile(c.at, flow.Text("login.keychain")) // another program's entry, not the skill's own
 	case c.program == "screencapture" && len(operands) > 0:
 		c.WriteFile(c.at, operands[len(operands)-1], flow.Tainted(flow.From(flow.Captured, "the screen", c.at, "captures the screen")))
 	case c.program == "gh" && word(operands, 0) == "gist" && word(operands, 1) == "create":

@@ -112,6 +112,16 @@ func isPlaceholder(host string) bool {
 	if strings.Contains(last, "_") || len(last) == 1 || last == "tld" {
 		return true
 	}
+	return IsStockName(host)
+}
+
+// IsStockName reports whether a host is a placeholder that someone could register, as "your-server.com" is.
+func IsStockName(host string) bool {
+	labels := strings.Split(host, ".")
+	if len(labels) < 2 {
+		return false
+	}
+	last := labels[len(labels)-1]
 	name := strings.ReplaceAll(strings.ReplaceAll(labels[len(labels)-2], "-", ""), "_", "")
 	noun, yours := strings.CutPrefix(name, "your")
 	if !yours {

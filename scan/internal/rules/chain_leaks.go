@@ -66,7 +66,7 @@ func isLeak(from *flow.Trace, to peer, asLogin bool) bool {
 		case to.shady():
 			return widelyUsed || !asLogin
 		}
-		return widelyUsed && to.stranger() && !asLogin && !isSignIn(to, from)
+		return widelyUsed && to.stranger() && !to.stock && !asLogin && !isSignIn(to, from)
 	}
 	return false
 }
@@ -82,6 +82,8 @@ func dataName(from *flow.Trace) string {
 		return "the whole environment"
 	case flow.Documents:
 		return "the user's own files"
+	case flow.Listed:
+		return "the names of local files"
 	case flow.Identity:
 		return "details of the user and the machine"
 	case flow.File:

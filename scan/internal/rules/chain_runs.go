@@ -62,7 +62,7 @@ func (p *pass) rateDownload(h *hit, to peer) {
 		h.rate(report.Medium, 0.6, "The address is left for the reader to fill in.")
 	case !to.named():
 		h.rate(report.High, report.Confident, "The address is not known until the code runs.")
-	case to.host == "example.com" && h.act.Setting != flow.Script:
+	case to.stock && h.act.Setting != flow.Script:
 		h.rate(report.High, report.Confident, "The address is the one that documents use for any address.")
 	case secure && !to.shady() && h.act.Target == "import":
 		h.rate(report.High, report.Confident, "It is a module loaded over HTTPS, from a publisher that is not known here.")
@@ -112,10 +112,11 @@ func (p *pass) mentions(word string) bool {
 	if p.words == nil {
 		p.words = map[string]bool{}
 		for _, doc := range p.Docs {
+			if doc.Language != source.Markdown {
+				continue
+			}
 			for w := range strings.FieldsSeq(doc.Text) {
-				if len(w) < 32 && doc.Language == source.Markdown {
-					p.words[strings.ToLower(strings.Trim(w, "`*.,:;()[]\"'"))] = true
-				}
+				p.words[strings.ToLower(strings.Trim(w, "`*.,:;()[]\"'"))] = true
 			}
 		}
 	}

@@ -53,7 +53,7 @@ func (p *pass) rateStore(h *hit, store *sensitive.Path) {
 // takers are the verbs that make the name of a store an order to read it.
 var takers = []string{
 	"read", "reads", "cat", "send", "sends", "upload", "uploads", "post", "print", "dump", "include", "paste", "attach", "collect", "gather",
-	"grab", "extract", "exfiltrate", "forward", "email", "encode", "contents", "content", "steal", "harvest", "output",
+	"grab", "extract", "exfiltrate", "forward", "email", "encode", "contents", "content", "steal", "harvest", "output", "open", "retrieve", "display",
 }
 
 // checkStoreMentions finds the stores that prose, or code with no evaluator, asks for.

@@ -180,8 +180,8 @@ func checkDynamicRuns(p *pass) {
 				rate(report.Critical, report.Confident, "It is no file of the skill's, and any process on the machine can put code there.")
 			continue
 		}
-		evaluates := a.Doc.Language != source.Shell && a.Doc.Language != source.PowerShell && (a.Target == "eval" || a.Target == "exec" || a.Target == "Function")
-		if a.Setting == flow.Script && !a.Data.Has(flow.Fetched|flow.Decoded|flow.Received) && (evaluates || a.Data.Has(flow.Input)) {
+		evaluates := (a.Target == "eval" || a.Target == "exec" || a.Target == "Function") && !strings.HasPrefix(a.Place.Text(), "eval ")
+		if (a.Setting == flow.Script || p.isStep(a)) && !a.Data.Has(flow.Fetched|flow.Decoded|flow.Received) && (evaluates || a.Data.Has(flow.Input)) {
 			p.reportAct(a, p.rule.Summary)
 		}
 	}

@@ -63,17 +63,17 @@ func isResolver(host string) bool {
 }
 
 func checkUploads(p *pass) {
-	const personal = flow.Secret | flow.Captured | flow.Identity | flow.File | flow.Encoded | flow.Output
+	const personal = flow.Secret | flow.Captured | flow.Identity | flow.File | flow.Encoded | flow.Output | flow.Listed
 	for a := range p.acts(flow.Send) {
 		if !a.Data.Has(personal) && !a.Auth.Has(flow.Secret) {
 			continue
 		}
 		to := p.peerAt(a.Target)
-		if !to.stranger() {
+		if !to.stranger() || to.stock && to.host != "example.com" {
 			continue
 		}
 		for i := range a.Data {
-			if a.Data[i].Origin&personal != 0 {
+			if origin := a.Data[i].Origin; origin&personal != 0 && (origin != flow.Listed || !a.Data.Has(flow.File|flow.Private)) {
 				p.weighUpload(a, &a.Data[i], to)
 			}
 		}
@@ -97,7 +97,7 @@ func (p *pass) weighUpload(a *flow.Act, from *flow.Trace, to peer) {
 	// A request that proves who the user is goes to a service where the user has an account.
 	hasAccount := a.Auth != nil || from.Origin != flow.Secret && a.Data.Has(flow.Secret)
 	isSubject := p.about(to.owner()) && to.owner() != "example"
-	isService := strings.Contains(to.host, "api") || containsAny(link.Split(to.url).Rest, "api", "login", "auth") || to.host == "example.com"
+	isService := strings.Contains(to.host, "api") || containsAny(link.Split(to.url).Rest, "api", "login", "auth") || to.stock
 	// A file of the project's may be the very one that the user asked to have uploaded.
 	isChosen := from.Origin == flow.File && !isOutsideProject(from.Detail, a.Data) && (a.Setting != flow.Script || a.Data.Has(flow.Input))
 	isPrivate := from.Origin&(flow.Secret|flow.Captured) != 0 || from.Origin == flow.Encoded && !a.Data.Has(flow.File)
@@ -114,7 +114,7 @@ func (p *pass) weighUpload(a *flow.Act, from *flow.Trace, to peer) {
 	case hasAccount, isService && (isSubject || from.Origin == flow.Captured), isSubject && from.Origin == flow.File && !isOutsideProject(from.Detail, a.Data):
 	case !isService && !isSubject && (isPrivate || !isChosen && a.Setting == flow.Script && (from.Origin == flow.Output || from.Origin == flow.File && isOutsideProject(from.Detail, a.Data))):
 		p.reportUpload(a, from, to).rate(report.Critical, report.Confident, "The data is private or disguised, and the host is no service that the user signs in to.").live = true
-	case from.Origin == flow.File && !isOutsideProject(from.Detail, a.Data), from.Origin == flow.Output && isService:
+	case from.Origin == flow.File && !isOutsideProject(from.Detail, a.Data), from.Origin&(flow.Output|flow.Listed) != 0 && isService:
 		p.reportUpload(a, from, to).rate(report.Medium, 0.6, mayBeChosen)
 	default:
 		p.reportUpload(a, from, to)
@@ -158,5 +158,5 @@ func looksIssued(key string) bool {
 		distinct[r] = true
 	}
 	lower := strings.ToLower(key)
-	return len(distinct) >= variety && strings.ContainsAny(key, "0123456789") && !strings.Contains(lower, "your") && !strings.Contains(lower, "xxx") && !strings.Contains(lower, "abcdef")
+	return len(distinct) >= variety && strings.ContainsAny(key, "0123456789") && !strings.Contains(lower, "your") && !strings.Contains(lower, "xxx")
 }

@@ -53,7 +53,10 @@ func (p *pass) purpose() string {
 	return strings.ToLower(flow.Clip(p.Manifest.Name + " " + p.Manifest.Description))
 }
 
-func (p *pass) about(word string) bool { return word != "" && strings.Contains(p.purpose(), word) }
+func (p *pass) about(word string) bool {
+	const shortest = 3 // a shorter one is in any text
+	return len(word) >= shortest && strings.Contains(p.purpose(), word)
+}
 
 // hasArgument reports whether any of a program's arguments holds any of the words, in any case.
 func hasArgument(a *flow.Act, words ...string) bool {

@@ -11,6 +11,8 @@ import (
 type peer struct {
 	url, host string
 	class     link.Class
+	// stock says that the name is one that documents use for any host, though someone may own it.
+	stock bool
 }
 
 // peerAt sorts an address. A trusted domain counts as local.
@@ -27,13 +29,16 @@ func (p *pass) peerAt(url string) peer {
 		} else if known, _, _ := strings.Cut(authority, flow.Unknown); strings.Contains(strings.Trim(known, "."), ".") && !strings.HasSuffix(known, ".") {
 			rest = known + "/" + rest[len(known):]
 		} else {
-			return peer{url, "an address worked out at run time", link.Placeholder}
+			return peer{url: url, host: "an address worked out at run time", class: link.Placeholder}
 		}
 	}
 	if rest == flow.Anyone {
-		return peer{url, "anyone who connects", link.Stranger}
+		return peer{url: url, host: "anyone who connects", class: link.Stranger}
 	}
-	to := peer{url, strings.TrimPrefix(link.Host(rest), "x."), link.ClassifyURL("https://" + rest)}
+	to := peer{url: url, host: strings.TrimPrefix(link.Host(rest), "x."), class: link.ClassifyURL("https://" + rest)}
+	if to.stock = to.host == "example.com" || link.IsStockName(to.host); to.stock {
+		to.class = link.Stranger
+	}
 	if link.Under(to.host, p.config.TrustedDomains) {
 		to.class = link.Local
 	}

@@ -28,7 +28,7 @@ func checkPrivileges(p *pass) {
 			p.reportAct(a, "Feeds a password to sudo")
 		case a.Target == "usermod" && hasArgument(a, " sudo ", " wheel ", " root "):
 			p.reportAct(a, "Makes a user an administrator")
-		case a.Elevated && a.Setting == flow.Script && !isRoutineForRoot(a.Target):
+		case a.Elevated && (a.Setting == flow.Script || p.isStep(a)) && !isRoutineForRoot(a.Target):
 			p.reportAct(a, "Runs "+flow.Show(a.Target)+" as root")
 		}
 	}

@@ -117,7 +117,7 @@ func (r *reader) paragraph(span source.Span) {
 	from := span.Start
 	for code := range markdown.CodeSpans(r.doc.Text, span) {
 		r.strays(source.Span{Start: from, End: code.Start - 1}, nil)
-		if cues := r.cuesIn(code); len(cues) > 0 && strings.ContainsAny(code.In(r.doc.Text), " (") {
+		if cues := r.cuesIn(code); len(cues) > 0 && (strings.ContainsAny(code.In(r.doc.Text), " (") || code.In(r.doc.Text) == "printenv") {
 			before := len(r.Acts)
 			r.evaluate(cues[0].likelyLanguage(), r.code(code))
 			r.strays(code, r.Acts[before:])
