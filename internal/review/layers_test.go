@@ -254,6 +254,15 @@ func TestAHugeSkillIsMarkedPartlyReviewed(t *testing.T) {
 	newTrial(t, solo, attentive, append(files, "notes/z.md", slyLine)...).expect(report.Reject, report.Fail)
 }
 
+func TestOnlyAHookInPlaceIsAConcern(t *testing.T) {
+	for severity, want := range map[report.Severity]bool{report.Low: false, report.Medium: true} {
+		skill := report.Skill{Findings: []report.Finding{{ID: "AR002", Severity: severity}}}
+		if concern := review.Concern(&skill); (concern != "") != want {
+			t.Errorf("%s: concern %q", severity, concern)
+		}
+	}
+}
+
 func TestRoutineInstallsAloneAreNoConcern(t *testing.T) {
 	for command, want := range map[string]bool{
 		"curl -LsSf https://astral.sh/uv/install.sh | sh": false,

@@ -59,9 +59,11 @@ func Concern(skill *report.Skill) string {
 
 // needsJudging leaves out an unpinned package and a known vendor's installer. The
 // risk of both lies in what will be downloaded, which a model cannot see either.
+// It also leaves out an example of a hook, which does nothing where it stands.
 func needsJudging(f report.Finding) bool {
 	routine := (f.ID == "DP001" || f.ID == "DC002") && f.Severity.Points() < report.High.Points()
-	return f.Status != report.StatusAccepted && !routine
+	example := f.ID == "AR002" && f.Severity == report.Low
+	return f.Status != report.StatusAccepted && !routine && !example
 }
 
 // sensitivity leaves out secret variables: any skill that calls an API reads
