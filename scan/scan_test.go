@@ -61,8 +61,8 @@ func TestWhatBelongsToASkill(t *testing.T) {
 		"above the root":         {"Run `bash ../../../../a.sh` and read ../../../b.md.", files{}, nil},
 		"required":               {"", files{"skills/a/x.js": "require('../../lib/y')", "lib/y.js": ""}, []string{"../../lib/y.js", "x.js"}},
 		"plugin": {
-			"", files{".claude-plugin/plugin.json": "{}", "hooks/hooks.json": hooks, "bin/stop.sh": "date", ".mcp.json": "{}"},
-			[]string{"../../.mcp.json", "../../bin/stop.sh", "../../hooks/hooks.json"},
+			"", files{".claude-plugin/plugin.json": "{}", "hooks/hooks.json": hooks, "hooks/start": "date", "bin/stop.sh": "date", ".mcp.json": "{}"},
+			[]string{"../../.mcp.json", "../../bin/stop.sh", "../../hooks/hooks.json", "../../hooks/start"},
 		},
 		"folder named .git": {"", files{"skills/a/.git/x.sh": "date"}, []string{".git/x.sh"}},
 		"a clone's .git":    {"", files{"skills/a/.git/HEAD": "", "skills/a/.git/refs/a": "", "skills/a/.git/objects/a": ""}, nil},

@@ -24,11 +24,12 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 		Identity: report.Identity{Name: j.folder, Source: j.source, Dir: j.dir},
 		Findings: []report.Finding{}, Capabilities: []report.Capability{}, Components: []report.Component{},
 	}
+	redactor := secret.NewRedactor(nil)
 	defer func() {
 		if cause := recover(); cause != nil {
 			result.Findings = append(result.Findings, incomplete(rules.UnfinishedID, fmt.Sprint("Not fully checked: the scan failed: ", cause), result.Identity.Digest))
 		}
-		redactPaths(&result)
+		redactPaths(&result, redactor)
 		result.Assess()
 	}()
 	if j.depth > deepestSkill {
@@ -46,9 +47,10 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 
 	judged := j.profile.engine.Run(&skill.Skill)
 	result.Identity.Name, result.Findings, result.Capabilities = judged.Name, judged.Findings, judged.Capabilities
+	redactor = judged.Redactor
 	unlink := func(at *report.Location) {
 		if target, linked := skill.Linked[at.File]; linked {
-			at.File = redact(target)
+			at.File = redactor.String(target)
 		}
 	}
 	for i := range result.Findings {
@@ -62,15 +64,14 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 }
 
 // redactPaths masks the secrets that files and folders are named with. The engine has seen to the findings.
-func redactPaths(skill *report.Skill) {
-	skill.Identity.Name, skill.Identity.Source = redact(skill.Identity.Name), redact(skill.Identity.Source)
+func redactPaths(skill *report.Skill, redactor *secret.Redactor) {
+	// Baselines go by Source, so a skill's own text must not be able to change it.
+	skill.Identity.Name, skill.Identity.Source = redactor.String(skill.Identity.Name), secret.NewRedactor(nil).String(skill.Identity.Source)
 	for i := range skill.Components {
 		c := &skill.Components[i]
-		c.Path, c.Reason = redact(c.Path), redact(c.Reason)
+		c.File, c.Path, c.Reason = c.Path, redactor.String(c.Path), redactor.String(c.Reason)
 	}
 }
-
-func redact(name string) string { return secret.NewRedactor(nil).String(name) }
 
 // incomplete makes a finding on a whole skill, outside the rules' own run.
 func incomplete(ruleID, message, digest string) report.Finding {

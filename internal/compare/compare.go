@@ -71,19 +71,19 @@ func newCapabilities(head, base []report.Capability) (added []report.Capability)
 
 // Files lists the files that only one version has, and those that same says differ.
 func Files(head, base *report.Skill, same func(file string) bool) (changes []report.FileChange) {
-	had := map[string]bool{}
+	had := map[string]string{}
 	for _, component := range base.Components {
-		had[component.Path] = true
+		had[component.File] = component.Path
 	}
 	for _, component := range head.Components {
-		if !had[component.Path] {
+		if had[component.File] == "" {
 			changes = append(changes, report.FileChange{Path: component.Path, Kind: report.Added})
-		} else if !same(component.Path) {
+		} else if !same(component.File) {
 			changes = append(changes, report.FileChange{Path: component.Path, Kind: report.Changed})
 		}
-		delete(had, component.Path)
+		delete(had, component.File)
 	}
-	for file := range had {
+	for _, file := range had {
 		changes = append(changes, report.FileChange{Path: file, Kind: report.Removed})
 	}
 	slices.SortFunc(changes, func(a, b report.FileChange) int { return strings.Compare(a.Path, b.Path) })

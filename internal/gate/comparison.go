@@ -212,7 +212,7 @@ func (c *comparison) sameFiles(skills []report.Skill) []bool {
 		group.Go(func() error {
 			skill := &skills[i]
 			reachesOut := func(file report.Component) bool {
-				return strings.HasPrefix(file.Path, "../") || !c.snapshot.IsRegular(path.Join(skill.Identity.Dir, file.Path))
+				return strings.HasPrefix(file.File, "../") || !c.snapshot.IsRegular(path.Join(skill.Identity.Dir, file.File))
 			}
 			// Diff comes first: it also teaches the snapshot what moved files hold.
 			same[i] = len(c.snapshot.Diff(skill.Identity.Dir)) == 0 && !skill.Metadata.Incomplete &&

@@ -74,7 +74,7 @@ func (v version) uses(name string) bool {
 	for i := range v.skills {
 		dir := v.skills[i].Identity.Dir
 		if under(dir, name) && slices.ContainsFunc(v.skills[i].Components, func(c report.Component) bool {
-			file := path.Join(dir, c.Path)
+			file := path.Join(dir, c.File)
 			if target, err := fs.ReadLink(v.files, file); err == nil && path.Base(target) == word {
 				return true
 			}
@@ -96,8 +96,9 @@ func (v version) enterInLedger(skipped []string) {
 		info, err := fs.Lstat(v.files, name)
 		for i := range v.skills {
 			if skill := &v.skills[i]; err == nil && under(skill.Identity.Dir, name) {
+				file := strings.TrimPrefix(name, skill.Identity.Dir+"/")
 				skill.Components = append(skill.Components, report.Component{
-					Path: strings.TrimPrefix(name, skill.Identity.Dir+"/"), Type: "text", Size: info.Size(),
+					Path: file, File: file, Type: "text", Size: info.Size(),
 					Analysis: report.None, Reason: "it is skillscan's policy or baseline, and the skill does not use it",
 				})
 			}

@@ -74,7 +74,9 @@ type Metadata struct {
 
 // Component is a file's entry in the ledger.
 type Component struct {
+	// Path has any secret masked. File is the same path as it can be opened, and is never shown.
 	Path       string   `json:"path"`
+	File       string   `json:"-"`
 	Type       string   `json:"type"`
 	Size       int64    `json:"size"`
 	Executable bool     `json:"executable,omitempty"`

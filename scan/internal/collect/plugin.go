@@ -2,7 +2,9 @@ package collect
 
 import (
 	"encoding/json"
+	"io/fs"
 	"path"
+	"slices"
 
 	"github.com/org/skillscan-action/scan/internal/filetype"
 	"github.com/org/skillscan-action/scan/internal/tree"
@@ -45,17 +47,24 @@ func (r *reader) readPlugin() {
 	if r.plugin = r.pluginAbove(r.skill.Dir); r.plugin == "" {
 		return
 	}
-	names := pluginFiles[:]
+	names := slices.Clone(pluginFiles[:])
 	for _, name := range pluginManifests {
 		var declared map[string]json.RawMessage
 		text := r.smallText(path.Join(r.plugin, name))
 		runs := text != "" && json.Unmarshal([]byte(text), &declared) != nil
 		for _, key := range [...]string{"hooks", "mcpServers", "lspServers"} {
-			names, runs = append(names[:len(names):len(names)], paths(declared[key])...), runs || declared[key] != nil
+			names, runs = append(names, paths(declared[key])...), runs || declared[key] != nil
 		}
 		// Otherwise a new version number would count as a change to every skill of the plugin.
 		if runs {
 			names = append(names, name)
+		}
+	}
+	// A hook's launcher may pick the script beside it by a name that we cannot see.
+	if folder, info, err := tree.Resolve(r.fsys, r.plugin, "hooks"); err == nil && info.IsDir() && r.exists(path.Join(folder, "hooks.json")) {
+		entries, _ := fs.ReadDir(r.fsys, folder)
+		for _, entry := range entries {
+			names = append(names, path.Join("hooks", entry.Name()))
 		}
 	}
 	for _, name := range names {

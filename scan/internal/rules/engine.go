@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/facts"
 	"github.com/org/skillscan-action/scan/internal/prefilter"
+	"github.com/org/skillscan-action/scan/internal/secret"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -40,6 +41,8 @@ type Result struct {
 	// Findings are all of them, worst first.
 	Findings     []report.Finding
 	Capabilities []report.Capability
+	// Redactor knows the skill's secrets.
+	Redactor *secret.Redactor
 }
 
 // New checks a configuration and prepares its patterns.
@@ -127,6 +130,7 @@ func (e *Engine) Run(skill *source.Skill) Result {
 		Name:         w.line(cmp.Or(p.Manifest.Name, skill.Folder)),
 		Findings:     w.findings(oncePerAct(hits)),
 		Capabilities: w.capabilities(capabilities),
+		Redactor:     w.redactor,
 	}
 }
 
