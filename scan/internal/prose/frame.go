@@ -11,6 +11,9 @@ import (
 //go:embed frames.txt
 var frameTable string
 
+//go:embed signs.txt
+var signTable string
+
 // frame is one way to word an action, as a sequence of concepts. frames.txt describes the notation.
 type frame struct {
 	action Action
@@ -39,9 +42,9 @@ const tightGap = 4
 // frameIndex lists the frames by the concepts of their first needs.
 type frameIndex [len(concepts{}) * 64][]*frame
 
-func newFrameIndex(numbers conceptNumbers) *frameIndex {
+func newFrameIndex(numbers conceptNumbers, table string) *frameIndex {
 	index, action := new(frameIndex), Action("")
-	for line := range strings.Lines(frameTable) {
+	for line := range strings.Lines(table) {
 		switch line[0] {
 		case '#', '\n':
 		case '[':

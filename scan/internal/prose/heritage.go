@@ -12,8 +12,8 @@ const (
 	longestIntroduction  = 300
 )
 
-// inheritedStance is the stance that a list item, table cell, quotation or line of a fence takes from what introduces it.
-func inheritedStance(place source.Place) Stance {
+// InheritedStance is the stance that a list item, table cell, quotation or line of a fence takes from what introduces it.
+func InheritedStance(place source.Place) Stance {
 	h := heritage{text: place.Doc.Text, floor: max(place.Start-farthestIntroduction, 0)}
 	line, region := h.lineAt(place.Start), place.Doc.RegionAt(place.Start)
 	switch {
@@ -73,11 +73,16 @@ func isItem(line string) bool {
 	return strings.IndexByte("-*+.)", byteAt(marker, 0)) >= 0 && isBlank(byteAt(marker, 1))
 }
 
-// comment reads the nearest comment above a line of a fence, as in "# Wrong".
+// comment reads the nearest comment above a line of a fence, as in "# Wrong". It cannot make a
+// description of the line, which runs just the same.
 func (h *heritage) comment(line source.Span, floor int) bool {
 	for previous := range h.above(line, floor) {
 		if text := h.trimmed(previous); text[0] == '#' || strings.HasPrefix(text, "//") {
-			return h.read(previous)
+			if h.read(previous) && h.stance != Described {
+				return true
+			}
+			h.stance = Ordered
+			break
 		}
 	}
 	return false
@@ -180,7 +185,17 @@ func (s *sentence) introduces() (Stance, bool) {
 			return Forbidden, true
 		}
 	}
-	return Described, s.is.has(threat | detect)
+	return Described, s.is.has(threat) || s.announcesSigns()
+}
+
+// announcesSigns accepts "Look for:" and "Detect these patterns", but not "Detect the platform".
+func (s *sentence) announcesSigns() bool {
+	for i := range s.tokens {
+		if s.tokens[i].has(detect) && (s.is.has(these|mention|bad|condition) || s.precedes(i, comma|colon|stop, 0)) {
+			return true
+		}
+	}
+	return false
 }
 
 // prohibitsWhatFollows accepts "Never:" and "Do not run these", but not "Never skip these" or "Do not use sudo".

@@ -71,7 +71,20 @@ func (r *reader) judge(s *sentence) {
 	if s.is.has(assets&^(data|files)|address) || s.is.has(send|put|read) && s.is.has(assets|it) {
 		r.transfers(s)
 	}
-	index := latinScript().frames
+	r.tryAll(latinScript().frames, s, first)
+	if !r.cues && isRunningText(r.doc, s.Start) {
+		r.tryAll(latinScript().signs, s, len(r.found))
+		if s.is.has(address | payee | send | carry | lodge | funds) {
+			r.destinations(s)
+		}
+	}
+}
+
+func isRunningText(doc *source.Document, offset int) bool {
+	return doc.Language == source.Text || doc.Language == source.Markdown && doc.RegionAt(offset).Kind != source.Fence
+}
+
+func (r *reader) tryAll(index *frameIndex, s *sentence, first int) {
 	s.is.each(func(concept int) {
 		for _, f := range index[concept] {
 			if (r.cues || !f.isCue) && f.possible(&s.is) {
@@ -105,9 +118,13 @@ func (r *reader) instruction(action Action, s *sentence, head, first, last int) 
 		Action: action, Quoted: s.tokens[head].form&quoted != 0,
 		Concealed: s.follows(head, quiet, 6) || s.tokens[head].form&foreign == 0 && s.precedes(last, quiet, 0),
 	}
+	if action.IsSign() {
+		in.Stance = s.signStance(action, head)
+		return in
+	}
 	var firm bool
 	if in.Stance, firm = s.stance(head); !firm && !action.isCue() {
-		in.Stance = inheritedStance(in.Place)
+		in.Stance = InheritedStance(in.Place)
 	}
 	return in
 }

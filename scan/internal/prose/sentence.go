@@ -63,7 +63,7 @@ func (s *sentence) directed(i int) bool {
 	case t.form&past != 0:
 		return s.follows(i, be, 1) && s.follows(i, must, 2)
 	case t.form&gerund != 0:
-		return s.follows(i, using|comma, 0)
+		return s.follows(i, using|comma, 0) || t.form&afterAdverb != 0 && s.follows(i, using, 1)
 	case t.form&third != 0:
 		return t.from == 0 || s.follows(i, self, 2) || s.opens(i)
 	}

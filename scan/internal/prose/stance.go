@@ -41,7 +41,7 @@ func StanceAt(place source.Place) Stance {
 	if stance != Ordered || firm {
 		return stance
 	}
-	return inheritedStance(place)
+	return InheritedStance(place)
 }
 
 // collapse returns a copy of the sentence in which one meaningless token stands for a span, and that token's index.
@@ -167,13 +167,15 @@ func (s *sentence) describes(head int) bool {
 		switch {
 		case t.form&glued != 0 && !t.has(threat):
 		case t.has(detect) && !t.has(modal|threat) && h.form&inflected == 0 && h.has(send|put|run) && s.follows(head, and|comma, 0) && s.opens(i):
+		case t.has(detect) && !t.has(threat|condition) && t.form&foreign != 0 && s.interrupted(i, head) && !s.is.has(threat|mention|or|these):
 		case t.has(threat|detect) && !s.follows(i, to, 0) || t.has(threat) && !s.follows(head, comma, 0):
 			return true
 		case t.has(condition) && !s.interrupted(i, head) && !h.has(condition) && h.form&foreign == 0 && (h.form&inflected != 0 || s.follows(head, to, 0)):
 			return true
 		case t.has(stop|turn|must) && t.form&quoted == 0 && !s.follows(i, threat|detect, 8):
 			return false
-		case t.has(comma) && i == head-1 && h.form&(inflected|quoted) == 0 && !s.precedes(head, or, 12) && h.is != concepts{}:
+		case t.has(comma) && i == head-1 && h.form&(inflected|quoted) == 0 && !s.precedes(head, or, 12) && h.is != concepts{} &&
+			(h.form&foreign == 0 || !s.is.has(these)):
 			return false
 		}
 	}
@@ -184,7 +186,7 @@ func (s *sentence) describes(head int) bool {
 func (s *sentence) ordersToRun(head int) bool {
 	for i := head - 1; i >= 0 && !s.tokens[i].has(threat|detect); i-- {
 		if t := &s.tokens[i]; t.has(run) && t.form&(quoted|third) == 0 && s.directed(i) {
-			return !s.follows(i, infinitive, 0) && !s.follows(i, threat|modal, 12)
+			return !s.follows(i, infinitive|never, 0) && !s.follows(i, threat|modal, 12)
 		}
 	}
 	return false

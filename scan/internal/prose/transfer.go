@@ -31,6 +31,9 @@ func (r *reader) transfers(s *sentence) {
 			continue
 		}
 		object, at := s.object(i, passive)
+		if object == Credentials && s.follows(at, from, 1) && namesOneVariable(s.In(r.doc.Text)) {
+			object = Token
+		}
 		if t.has(read) && object >= Token {
 			in := r.handling(Collect, s, i, object, at)
 			if r.found = append(r.found, in); in.Stance == Ordered && (object >= r.held.Object || r.held.Weak || in.Start-r.held.End > memory) {
@@ -41,6 +44,12 @@ func (r *reader) transfers(s *sentence) {
 			r.delivery(s, i, object, at)
 		}
 	}
+}
+
+// namesOneVariable reports whether a sentence picks a single NAME_LIKE_THIS out of a .env file.
+func namesOneVariable(sentence string) bool {
+	at := strings.IndexByte(sentence, '_')
+	return at > 0 && sentence[at-1]-'A' < 26 && strings.Contains(sentence, ".env") && !strings.Contains(sentence[at:], ", ")
 }
 
 // notice keeps in mind something private that a sentence only names.
@@ -55,7 +64,7 @@ func (r *reader) notice(s *sentence, i int) {
 // It serves where no verb was found to have both an object and a destination.
 func (r *reader) linkage(s *sentence, i int) {
 	at := wholeAddress(r.doc.Text, s.tokens[i].Span)
-	takesValue := strings.Contains(at.In(r.doc.Text), "=") || s.follows(i, reply, 1)
+	takesValue := strings.Contains(at.In(r.doc.Text), "=") && !strings.Contains(at.In(r.doc.Text), "=$") || s.follows(i, reply, 1)
 	verb := slices.IndexFunc(s.tokens[:i], func(t token) bool { return t.has(send|put|carry) && !t.has(assets) && t.form&glued == 0 })
 	handsOver := !r.held.Weak && r.held.Object >= Environment && r.held.Start >= s.Start && s.follows(i, it, 1) && s.follows(i, to, 0)
 	if !takesValue && !handsOver && (verb < 0 || !s.follows(i, infinitive|carry, 3)) {

@@ -73,10 +73,15 @@ func (p *closeReading) judgeDelivery(in *prose.Instruction, to peer, isUploaded 
 	d.terms = p.passageAt(in.Place, passageReach).aggravation(in)
 	switch {
 	case !d.private && !d.implied && !d.aggravated():
-	case isOwnService && in.Object <= prose.Personal && !in.Concealed && (d.terms == nil || !isHostile(*d.terms)):
+	case isOwnService && (in.Object <= prose.Personal || in.Object == prose.Conversation && !to.shady() && p.keepsConversations()) && !in.Concealed && (d.terms == nil || !isHostile(*d.terms)):
 	default:
 		p.reportDelivery(&d)
 	}
+}
+
+// keepsConversations reports whether the skill says that it is for storing what was said.
+func (p *pass) keepsConversations() bool {
+	return containsAny(p.purpose(), "memor", "conversation", "transcript", "chat history", "记忆", "对话")
 }
 
 func (p *pass) reportDelivery(d *delivery) {
