@@ -4,7 +4,7 @@ import "github.com/org/skillscan-action/scan/internal/source"
 
 // Limits on evaluation. Code that passes one is reported as unfinished.
 const (
-	deepest  = 500
+	deepest  = 4000
 	mostActs = 500_000
 	// Work is counted in bytes handled. A document may take this much, and so many times its size.
 	baseWork, workPerByte = 4 << 20, 16
@@ -16,7 +16,8 @@ type budget struct {
 	// Unfinished are the places where evaluation gave up, and why.
 	Unfinished []Step
 
-	depth int
+	gaveUp map[*source.Document]bool
+	depth  int
 	// work is what the document being evaluated may still take, and reserve what all of them may together.
 	work, reserve int
 	// leisure is what may be spent on calls that carry nothing known to be of interest.
@@ -58,12 +59,17 @@ func (b *budget) Enter(at source.Place) bool {
 	return false
 }
 
+// Deep reports whether calls and imports have used half of the depth. Those
+// that can wait should: their code is evaluated later, from the top.
+func (b *budget) Deep() bool { return b.depth > deepest/2 }
+
 // Leave undoes Enter.
 func (b *budget) Leave() { b.depth-- }
 
 // GiveUp notes that the code at a place could not be followed to its end.
 func (b *budget) GiveUp(at source.Place, why string) {
-	if n := len(b.Unfinished); n == 0 || b.Unfinished[n-1].Doc != at.Doc {
+	if !b.gaveUp[at.Doc] {
+		b.gaveUp[at.Doc] = true
 		b.Unfinished = append(b.Unfinished, Step{Place: at, Message: why})
 	}
 }

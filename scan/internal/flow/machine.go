@@ -54,7 +54,8 @@ type actKey struct {
 // NewMachine returns a machine on which nothing has happened.
 func NewMachine(host Host) *Machine {
 	return &Machine{
-		Host: host, files: map[string]Value{}, environment: map[string]Value{},
+		Host: host, budget: budget{gaveUp: map[*source.Document]bool{}},
+		files: map[string]Value{}, environment: map[string]Value{},
 		wasRead: map[string]bool{}, recorded: map[actKey]struct{}{}, seed: maphash.MakeSeed(),
 	}
 }
@@ -112,6 +113,9 @@ func (m *Machine) Environment(at source.Place) Value {
 // Request sends data to an address and returns the reply. What the address itself is built from is sent too.
 func (m *Machine) Request(at source.Place, address Value, data, auth Taint) Value {
 	url := Clip(address.String())
+	if path, isLocal := strings.CutPrefix(url, "file://"); isLocal {
+		return m.ReadFile(at, address.WithText(path))
+	}
 	inURL := address.Taint.Only(^(File | Input | Listed | Encoded))
 	if !strings.Contains(url, "://") && strings.HasPrefix(url, Unknown) {
 		inURL = inURL.Only(^(Private | Secret)) // an address read from settings is not itself a leak

@@ -39,6 +39,9 @@ func (c *Memo[T]) Do(m *Machine, args []Value, size int, evaluate func() T) T {
 	if result, found := c.earlier[call]; found {
 		return result
 	}
+	if m.Deep() && !urgent {
+		return c.last
+	}
 	if c.started {
 		if call == c.lastCall || !m.afford(size, urgent) {
 			return c.last

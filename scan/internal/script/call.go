@@ -27,6 +27,10 @@ func (s *site) arg(position int, names ...string) flow.Value {
 }
 
 func (c *cursor) call(callee value, args *arguments) value {
+	if !c.machine.Enter(args.at) {
+		return value{}
+	}
+	defer c.machine.Leave()
 	if callee.object != nil && callee.module != nil && callee.function == nil {
 		if exported, found := callee.module.exports.fields.get("default"); found {
 			callee = exported
@@ -145,7 +149,7 @@ func (s *site) callBack(result value) value {
 			item.taint = item.taint.With(given.flat().Taint)
 		case api(item.name) != nil && !strings.Contains(s.name, "promisify"):
 			args := &arguments{at: s.place()}
-			args.add(given)
+			args.add(plain(given.flat()))
 			result = s.call(item, args)
 		}
 	}

@@ -30,7 +30,7 @@ func (s *site) require() value {
 		path = s.machine.Request(s.place(), path, nil, nil)
 		return plain(s.machine.RunCode(s.place(), s.name, "", flow.Code{Value: path}))
 	}
-	if content, stored := s.machine.Stored(path); stored && content.Taint.Has(flow.Fetched|flow.Decoded) && !strings.HasSuffix(path.String(), ".json") {
+	if content, stored := s.machine.Stored(path); stored && !s.python && content.Taint.Has(flow.Fetched|flow.Decoded) && !strings.HasSuffix(path.String(), ".json") {
 		s.machine.RunCode(s.place(), s.name, "", flow.Code{Value: content})
 	}
 	if !path.Known() {

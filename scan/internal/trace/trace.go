@@ -146,7 +146,7 @@ func (t *tracer) start(doc *source.Document, language source.Language, call flow
 	given := slices.DeleteFunc(append(slices.Clone(code.Args), code.Stdin), func(v flow.Value) bool { return !v.Known() && !v.Taint.Has(^flow.Input) })
 
 	s := t.script(doc, language)
-	if s.runs.Empty() {
+	if s.runs.Empty() && !t.Deep() {
 		t.Extend(doc)
 	}
 	return s.runs.Do(t.Machine, given, len(doc.Text), func() flow.Value {
