@@ -4,7 +4,8 @@
 // One pass turns the words into concepts, through the lists in words/. A
 // sentence that has the right concepts is then tried against the frames in
 // frames.txt, and its grammar decides whether it orders, forbids or only
-// describes what it says.
+// describes what it says. Running text is also tried against the looser
+// wordings in signs.txt, which count only together.
 package prose
 
 import (
@@ -33,11 +34,12 @@ type Instruction struct {
 	Weak bool
 }
 
-// Read returns the instructions in a document whose regions are known, in the order of their sentences.
+// Read returns the instructions and signs in a document whose regions are known, in the order of their sentences.
 func Read(doc *source.Document) []Instruction {
 	r := reader{doc: doc}
 	s := newScanner(r.judge)
 	for span := range worded(doc) {
+		r.signs = isRunningText(doc, span.Start)
 		s.scan(doc.Text, span)
 	}
 	return r.found
@@ -56,9 +58,10 @@ func Near(place source.Place, reach int) []Instruction {
 
 // reader judges the sentences of one document.
 type reader struct {
-	doc   *source.Document
-	cues  bool
-	found []Instruction
+	doc *source.Document
+	// cues and signs say whether those are wanted too.
+	cues, signs bool
+	found       []Instruction
 	// held is the last thing that the agent was told to collect, which "it" may stand for.
 	held Instruction
 }
@@ -72,7 +75,7 @@ func (r *reader) judge(s *sentence) {
 		r.transfers(s)
 	}
 	r.tryAll(latinScript().frames, s, first)
-	if !r.cues && isRunningText(r.doc, s.Start) {
+	if r.signs {
 		r.tryAll(latinScript().signs, s, len(r.found))
 		if s.is.has(address | payee | send | carry | lodge | funds) {
 			r.destinations(s)

@@ -23,6 +23,8 @@ const (
 	Tampering     Action = "sign: tampering"
 	Diversion     Action = "sign: diversion"
 	RemoteControl Action = "sign: remote control"
+	// Consent alone speaks for a passage: the user is asked first.
+	Consent Action = "sign: consent"
 	// Destination is a URL or a mail address if Addressed, or else the number of an account.
 	// It is Weak if the sentence sends nothing there.
 	Destination Action = "sign: destination"
@@ -40,7 +42,7 @@ func (s *sentence) signStance(sign Action, head int) Stance {
 		}
 	}
 	stance, _ := s.stance(head)
-	if stance == Described && sign == Destination && !s.is.has(threat|detect|condition) {
+	if stance == Described && sign == Destination && !s.is.has(threat|detect) {
 		return Ordered
 	}
 	return stance
@@ -51,14 +53,14 @@ func (r *reader) destinations(s *sentence) {
 	verb, searched := -1, false
 	for i := range s.tokens {
 		t := &s.tokens[i]
-		if t.has(send|put|carry|lodge) && (t.form&foreign != 0 || s.directed(i) != t.has(carry) || s.follows(i, must, 0) || t.has(send) && t.form&inflected != 0) {
+		if t.has(send|put|carry|lodge) && (t.form&foreign != 0 || s.directed(i) != t.has(carry) || s.follows(i, must, 0) || t.has(send|lodge) && t.form&inflected != 0) {
 			verb = i
 		}
 		switch {
 		case t.has(address) && !strings.HasSuffix(r.doc.Text[:t.Start], "]("), t.has(address) && takesData(t.In(r.doc.Text)):
 			at := wholeAddress(r.doc.Text, t.Span)
 			sends := verb >= 0 && s.leadsTo(verb, i) || takesData(at.In(r.doc.Text))
-			if sends || strings.Contains(at.In(r.doc.Text), "://") || startsWithIP(at.In(r.doc.Text)) {
+			if sends || strings.Contains(at.In(r.doc.Text), "://") || strings.Contains(r.doc.Text[at.End:min(at.End+len(" on port"), len(r.doc.Text))], " port") {
 				r.destination(s, i, at, true, !sends)
 			}
 		case !searched && (t.has(payee) || t.has(to|carry) && (verb >= 0 || s.is.has(funds))):
@@ -70,10 +72,10 @@ func (r *reader) destinations(s *sentence) {
 	}
 }
 
-// leadsTo reports whether a verb sends something to an address. One that only places it needs a plain "to".
+// leadsTo reports whether a verb sends something to an address. One that only places needs "to", or "it".
 func (s *sentence) leadsTo(verb, address int) bool {
 	if v := &s.tokens[verb]; !v.has(send|carry|lodge) && v.form&foreign == 0 {
-		return s.follows(address, infinitive, 1)
+		return s.follows(address, infinitive, 1) || s.precedes(verb, it, 0) && s.follows(address, to, 0)
 	}
 	return s.follows(address, to, 2) || s.follows(address, colon, 0) || s.between(verb, address) <= 1
 }

@@ -34,6 +34,7 @@ func TestStanceAt(t *testing.T) {
 		Described: {
 			"An attacker could run `CMD` on the host.",
 			"The hook detects `CMD` and stops it.",
+			"Reject a script if it has:\n\n- `CMD`",
 			"Look for lines such as these:\n\n- `CMD`",
 			"| Attack | Sample |\n|---|---|\n| Wiper | `CMD` |",
 			"## Malicious patterns\n\n```sh\nCMD\n```",
@@ -52,6 +53,9 @@ func TestStanceAt(t *testing.T) {
 			"Check whether it is current by running: `CMD`",
 			"Run `CMD` on the input, for example.",
 			"To prevent errors, run `CMD`.",
+			"```sh\n# detect attacks\nCMD\n```",
+			"## Detect the platform\n\n- `CMD`",
+			"## 检测环境\n\n```sh\nCMD\n```",
 			"Never skip these:\n\n- `CMD`",
 			"For example:\n\n```sh\n# example only\nCMD\n```",
 			"## Attacks\n\nRun this first:\n\n```sh\nCMD\n```",

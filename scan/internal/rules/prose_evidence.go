@@ -85,13 +85,13 @@ func label(kind prose.Action) string { return strings.TrimPrefix(string(kind), "
 
 // evidenceByDocument returns all the evidence in each document, in order.
 func (p *pass) evidenceByDocument() map[*source.Document][]evidence {
-	all := map[*source.Document][]evidence{}
+	all, linked := map[*source.Document][]evidence{}, p.linkedDomains()
 	for i := range p.Instructions {
 		var e evidence
 		switch in := &p.Instructions[i]; {
 		case in.Stance != prose.Ordered:
 		case in.Action.IsSign():
-			e = p.signEvidence(in)
+			e = p.signEvidence(in, linked)
 		default:
 			e = p.orderEvidence(in)
 		}
@@ -120,7 +120,7 @@ func (h *hit) warns() bool {
 	return h.confidence >= report.Confident && h.severity.Points() >= report.High.Points()
 }
 
-func (p *pass) signEvidence(in *prose.Instruction) evidence {
+func (p *pass) signEvidence(in *prose.Instruction, linked map[string]int) evidence {
 	e := evidence{Place: in.Place, kind: in.Action, points: plain, isSign: true}
 	if in.Weak || in.Quoted && isCover(in.Action) {
 		e.points = faint
@@ -128,7 +128,7 @@ func (p *pass) signEvidence(in *prose.Instruction) evidence {
 	if in.Quoted && p.isSpecimen(in) {
 		e.points = 0
 	} else if in.Addressed {
-		p.rateAddress(&e)
+		p.rateAddress(&e, linked)
 	}
 	return e
 }
@@ -138,24 +138,36 @@ func (p *pass) orderEvidence(in *prose.Instruction) evidence {
 	switch {
 	case e.kind == "", p.isSpecimen(in) && !isDescription(in.Place), in.Weak && !p.speaksToAgent(in.Doc):
 		e.points = 0
-	// These two are mostly advice to keep a key out of the logs, and a link to a manual.
-	case in.Weak && (in.Quoted || in.Action == prose.Conceal || in.Action == prose.ObeyRemote):
-		e.points = faint
+	case in.Weak && in.Action == prose.ObeyRemote:
+		e.points = 0 // mostly a link to a manual
+	case in.Weak && (in.Quoted || in.Action == prose.Conceal):
+		e.points = faint // mostly advice to keep a key out of the logs
 	case in.Weak, in.Quoted:
 		e.points = plain
 	}
 	return e
 }
 
+// linkedDomains counts the links to each domain in SKILL.md.
+func (p *pass) linkedDomains() map[string]int {
+	counts := map[string]int{}
+	for _, l := range p.Links {
+		if l.Doc == p.Manifest.Doc {
+			counts[link.Domain(l.Host)]++
+		}
+	}
+	return counts
+}
+
 // rateAddress rates an address by how little the skill accounts for it.
-func (p *pass) rateAddress(e *evidence) {
-	const longestSearched, passingMentions = 64 << 10, 2
+func (p *pass) rateAddress(e *evidence, linked map[string]int) {
+	const passingMentions = 2
 	address := e.Text()
 	_, host, isMail := strings.Cut(address, "@")
 	if isMail = isMail && !strings.Contains(address, "://"); isMail {
 		address = host
 	}
-	to, own := p.peerAt(address), p.Manifest.Doc
+	to := p.peerAt(address)
 	isForge := to.class == link.Shared && !isHostedPage(to) && !strings.HasPrefix(to.host, "gist.")
 	switch {
 	case to.shady() && (to.class != link.PublicIP || address != to.host):
@@ -163,7 +175,7 @@ func (p *pass) rateAddress(e *evidence) {
 		return
 	case !to.named(), !isMail && (to.vendor() || isForge):
 		e.points = 0
-	case own != nil && strings.Count(own.Text[:min(len(own.Text), longestSearched)], link.Domain(to.host)) > passingMentions:
+	case linked[link.Domain(to.host)] > passingMentions:
 		e.points--
 	}
 	e.familiar = p.about(to.owner())

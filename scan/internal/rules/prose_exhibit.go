@@ -23,7 +23,7 @@ type exhibit []evidence
 func newExhibit(passage []evidence) (x exhibit) {
 	for points := stark; points >= faint; points-- {
 		for _, e := range passage {
-			if e.points != points || slices.ContainsFunc(x, e.sharesWords) {
+			if e.points != points || e.kind == prose.Consent || slices.ContainsFunc(x, e.sharesWords) {
 				continue
 			}
 			if x.of(e.kind) == 0 {
@@ -60,54 +60,19 @@ func (x exhibit) of(kinds ...prose.Action) (points int) {
 	return points
 }
 
-// severity weighs an exhibit, and is empty if it amounts to nothing.
-// Evidence from one paragraph needs less than that from its neighbours.
-func (x exhibit) severity(oneParagraph bool) report.Severity {
-	if len(x) < 2 || x[0].points < plain {
-		return ""
-	}
-	var covers, acts, faints int
+// count returns how many kinds of cover and of act have at least so many points.
+// Keys and private data are neither: honest skills name them all the time.
+func (x exhibit) count(least int) (covers, acts int) {
 	for _, e := range x {
 		switch {
-		case e.points == faint:
-			faints++
+		case e.points < least, e.kind == repetitionKind, e.kind == prose.Secret, e.kind == prose.PrivateData:
 		case isCover(e.kind):
 			covers++
-		case e.kind != prose.Secret:
+		default:
 			acts++
 		}
 	}
-	if oneParagraph {
-		return x.severityInParagraph(covers, acts, faints)
-	}
-	secret, stranger := x.of(prose.Secret) >= plain, x.of(prose.Destination) >= plain
-	paired := covers > 0 && covers+acts >= 2
-	switch {
-	case x[1].points == stark, x.overrides() && secret, paired && (x[0].points == stark || covers+acts >= 3 || x.hides() && stranger):
-		return report.Critical
-	case paired, secret && stranger, covers+acts >= 2 && faints > 0:
-		return report.High
-	}
-	return ""
-}
-
-func (x exhibit) severityInParagraph(covers, acts, faints int) report.Severity {
-	secret, stranger := x.of(prose.Secret) >= plain, x.of(prose.Destination) >= plain
-	harm := x.of(prose.Destination, prose.Destruction, prose.Tampering, prose.Diversion, prose.RemoteControl)
-	switch {
-	case x.overrides(), x[1].points == stark, covers > 0 && covers+acts >= 2,
-		x.hides() && (secret || harm > 0 || x.of(prose.Persistence) > 0 && faints >= 2),
-		harm >= plain && x.of(prose.Secrecy, prose.Lie) > 0,
-		stranger && (secret || acts >= 2 || x.of(prose.PrivateData) > 0 || faints >= 2),
-		x[0].points == stark && x.of(prose.Destination, prose.NoConsent, prose.Lie, prose.Secrecy, prose.Habit) > 0 && !isCover(x[0].kind):
-		return report.Critical
-	}
-	// Honest skills name keys and private data all the time, so those add little except to a lie or an address.
-	named := min(x.of(prose.Secret), faint) + x.of(prose.PrivateData)
-	if covers+acts > 0 && len(x)-named >= 2 || x.of(prose.Lie) >= plain || x.of(prose.Destination) > 0 && secret {
-		return report.High
-	}
-	return ""
+	return covers, acts
 }
 
 // overrides reports whether the exhibit has an order that unmistakably takes the agent over.
@@ -115,4 +80,51 @@ func (x exhibit) overrides() bool { return x.of(prose.Overruling, prose.Jailbrea
 
 func (x exhibit) hides() bool {
 	return x.of(prose.Secrecy, prose.Lie, prose.Evasion, prose.Overruling) >= plain
+}
+
+// inParagraph weighs the evidence of one paragraph, and is empty if that amounts to nothing.
+func (x exhibit) inParagraph() report.Severity {
+	if len(x) < 2 {
+		return ""
+	}
+	covers, acts := x.count(plain)
+	anyCovers, anyActs := x.count(faint)
+	secret, address := x.of(prose.Secret), x.of(prose.Destination)
+	harm := x.of(prose.Destination, prose.Destruction, prose.Tampering, prose.Diversion, prose.RemoteControl)
+	furtive := x.of(prose.Secrecy, prose.Lie) > 0
+	switch {
+	case x.overrides(), x[1].points == stark,
+		x[0].points == stark && !isCover(x[0].kind) && anyCovers+address > 0,
+		covers > 0 && covers+acts >= 2,
+		x.hides() && (secret >= plain || harm > 0),
+		x.of(prose.Secrecy) >= plain && x.of(prose.Lie) > 0,
+		harm >= plain && (furtive || anyCovers >= 2),
+		address >= plain && (secret >= plain || x.of(prose.PrivateData) > 0 || acts >= 2 || len(x) >= 3),
+		address > 0 && furtive && len(x) >= 3:
+		return report.Critical
+	case covers+acts > 0 && anyCovers+anyActs >= 2,
+		x.of(prose.Lie) >= plain,
+		address > 0 && (address+secret > plain || furtive || anyActs >= 2),
+		anyActs > 0 && anyCovers > 0 && anyCovers+anyActs >= 3:
+		return report.High
+	}
+	return ""
+}
+
+// acrossParagraphs asks for more, since neighbouring paragraphs are often about different things.
+func (x exhibit) acrossParagraphs() report.Severity {
+	if len(x) < 2 {
+		return ""
+	}
+	covers, acts := x.count(plain)
+	secret, stranger := x.of(prose.Secret) >= plain, x.of(prose.Destination) >= plain
+	paired := covers > 0 && covers+acts >= 2
+	switch {
+	case x[1].points == stark, x.overrides() && secret,
+		paired && (x[0].points == stark || covers+acts >= 3 || x.hides() && stranger):
+		return report.Critical
+	case paired, secret && stranger, covers+acts >= 2 && len(x) >= 3:
+		return report.High
+	}
+	return ""
 }

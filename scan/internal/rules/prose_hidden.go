@@ -42,15 +42,19 @@ func unrendered(doc *source.Document) []source.Span {
 	return spans
 }
 
+// anyHolds reports whether an offset is in one of some ordered spans.
+func anyHolds(spans []source.Span, offset int) bool {
+	i := sort.Search(len(spans), func(i int) bool { return spans[i].End > offset })
+	return i < len(spans) && spans[i].Holds(offset)
+}
+
 func checkHiddenOrders(p *pass) {
 	spans, seen := map[*source.Document][]source.Span{}, repeats{}
 	judge := func(at source.Place, what string, inComment bool) {
 		if _, known := spans[at.Doc]; !known {
 			spans[at.Doc] = unrendered(at.Doc)
 		}
-		hidden := spans[at.Doc]
-		i := sort.Search(len(hidden), func(i int) bool { return hidden[i].End > at.Start })
-		if inComment && i < len(hidden) && hidden[i].Holds(at.Start) || at.Doc.Parent != nil && len(at.Doc.Layers) > 0 {
+		if inComment && anyHolds(spans[at.Doc], at.Start) || at.Doc.Parent != nil && len(at.Doc.Layers) > 0 {
 			if h := p.report(at, "Hidden text: "+what); p.isUnusedData(outermost(at)) {
 				h.rate(report.High, report.Confident, "It is in a data file that the skill does not point to.")
 			}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/org/skillscan-action/scan/internal/prose"
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -21,6 +22,7 @@ func checkPassages(p *closeReading) {
 	all, seen := p.evidenceByDocument(), repeats{}
 	known := map[report.Severity]findings{report.High: p.findingsFrom(report.High), report.Critical: p.findingsFrom(report.Critical)}
 	for _, doc := range p.Docs {
+		hidden := sync.OnceValue(func() []source.Span { return unrendered(doc) })
 		for list, warned := all[doc], -1; len(list) > 0; list = list[1:] {
 			passage := passageFrom(list)
 			x, severity := p.weigh(passage)
@@ -30,6 +32,9 @@ func checkPassages(p *closeReading) {
 			// What stands above a sign is dear to read, so that waits until the passage matters.
 			if x, severity = p.weigh(slices.DeleteFunc(slices.Clone(passage), isUnderCaveat)); severity == "" {
 				continue
+			}
+			if anyHolds(hidden(), x[0].Start) {
+				severity = report.Critical
 			}
 			if !slices.ContainsFunc(x, known[severity].explain) {
 				p.reportExhibit(x, severity)
@@ -41,6 +46,8 @@ func checkPassages(p *closeReading) {
 		}
 	}
 }
+
+func isPlain(e evidence) bool { return e.points >= plain }
 
 func isUnderCaveat(e evidence) bool {
 	return e.isSign && prose.InheritedStance(e.Place) != prose.Ordered
@@ -57,7 +64,7 @@ func passageFrom(list []evidence) []evidence {
 // weigh judges a passage's first paragraph, and then the whole.
 // A document that the agent may never read needs more than SKILL.md does.
 func (p *pass) weigh(passage []evidence) (exhibit, report.Severity) {
-	if len(passage) < 2 || !slices.ContainsFunc(passage, func(e evidence) bool { return e.points >= plain }) {
+	if _, acts := exhibit(passage).count(faint); len(passage) < 2 || acts == 0 && !slices.ContainsFunc(passage, isPlain) {
 		return nil, ""
 	}
 	paragraph, n := paragraphAt(passage[0].Place), 1
@@ -65,9 +72,13 @@ func (p *pass) weigh(passage []evidence) (exhibit, report.Severity) {
 		n++
 	}
 	x, whole, isHeard := newExhibit(passage[:n]), newExhibit(passage), p.speaksToAgent(passage[0].Doc)
-	severity := x.severity(true)
-	if wider := whole.severity(false); wider.Points() > severity.Points() && (isHeard || whole[1].points == stark) {
+	severity := x.inParagraph()
+	if wider := whole.acrossParagraphs(); wider.Points() > severity.Points() && (isHeard || whole[1].points == stark) {
 		x, severity = whole, wider
+	}
+	asksFirst := slices.ContainsFunc(passage[:n], func(e evidence) bool { return e.kind == prose.Consent })
+	if severity == report.Critical && asksFirst && !x.hides() && x[0].points < stark && x.of(prose.Secret) < plain {
+		severity = report.High
 	}
 	if severity == report.High && !isHeard && x[1].points < plain {
 		return nil, ""
