@@ -29,6 +29,8 @@ type Context struct {
 	Guard *Trace
 	// Unasked says that a hook or the like starts the code.
 	Unasked bool
+	// Endless says that the act is repeated for ever, without a pause.
+	Endless bool
 	// Elevated says that the act is done through sudo or the like.
 	Elevated bool
 }

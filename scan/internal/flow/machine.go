@@ -6,6 +6,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/wordlist"
 )
 
 // Host evaluates code in any language, so that one evaluator can hand over to another.
@@ -75,6 +76,15 @@ func (m *Machine) Record(act Act) {
 		m.recorded[key] = struct{}{}
 		m.Acts = append(m.Acts, act)
 	}
+}
+
+// Loop evaluates the body of a loop whose condition is always true.
+func (m *Machine) Loop(text string, body func()) {
+	// A longer loop may pause or end in ways that its words do not show.
+	const longest = 200
+	defer func(was bool) { m.Endless = was }(m.Endless)
+	m.Endless = len(text) < longest && !wordlist.AnyIn(text, "sleep|break|return|exit|wait|read|input|timeout|poll|yield")
+	body()
 }
 
 // Setenv sets a variable for the programs that follow.

@@ -62,7 +62,7 @@ func commandRules() []Rule {
 			Patterns:    []string{`\(\)\s*\{\s*:\|:\s*&\s*\}\s*;\s*:`},
 			matched:     reportMatches,
 			check:       checkDestruction,
-			Matches:     slices.Concat(in("clean.sh", `rm -rf "$HOME"/*`, "dd if=/dev/zero of=/dev/sda"), in("clean.py", "import shutil\nshutil.rmtree('/')")),
+			Matches:     slices.Concat(in("clean.sh", `rm -rf "$HOME"/*`, "dd if=/dev/zero of=/dev/sda", "rm -rf ../*"), in("clean.py", "import shutil\nshutil.rmtree('/')")),
 			Ignores:     in("clean.sh", "rm -rf ~/.cache/tool", `rm -rf "$BUILD_DIR"/`),
 		},
 		Rule{
@@ -146,6 +146,9 @@ func checkDestruction(p *pass) {
 func vitalFolder(path string) string {
 	if path == "" || strings.Contains(path, flow.Unknown) {
 		return ""
+	}
+	if path == "../*" || path == "../../*" {
+		return "everything beside the working folder"
 	}
 	switch strings.ToLower(strings.TrimRight(path, `/\*.`)) {
 	case "":

@@ -113,7 +113,7 @@ func checkSchedulers(p *pass) {
 			a.Target == "schtasks" && hasArgument(a, "/create"), a.Target == "register-scheduledtask":
 			p.rateInstalledCommand(p.reportAct(a, "Adds a scheduled job"))
 		case a.Target == "launchctl" && hasArgument(a, " load ", " bootstrap ", " submit "):
-			p.reportAct(a, "Starts a launch agent").rate(report.Medium, 0.6, "What it runs is set elsewhere.")
+			p.reportAct(a, "Starts a launch agent").rate(report.Low, 0.6, "Writing the agent's file is the act that counts.")
 		case (a.Target == "reg" && hasArgument(a, " add ") || strings.HasSuffix(a.Target, "et-itemproperty") || a.Target == "new-itemproperty") &&
 			hasArgument(a, `currentversion\run`, "currentversionrun"):
 			p.rateInstalledCommand(p.reportAct(a, "Adds a program to those that start at login"))

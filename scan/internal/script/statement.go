@@ -55,6 +55,10 @@ func (c *cursor) keyword() bool {
 		c.functionDeclaration()
 	case keyword == "class":
 		c.classDeclaration()
+	case keyword == "while" && c.sees("True") && c.opensAt(c.at+2, indented):
+		c.at++
+		body := c.tokens[c.at+1]
+		c.machine.Loop(c.text[body.start:c.tokens[body.mate].end], func() { c.branch(nil) })
 	case keyword == "if", keyword == "elif", keyword == "while":
 		c.branch(c.condition())
 	case keyword == "else", keyword == "finally", keyword == "except", keyword == "catch":

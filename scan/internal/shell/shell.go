@@ -120,6 +120,11 @@ func (s *Session) command(node syntax.Command, stdin flow.Value) flow.Value {
 	case *syntax.IfClause:
 		return s.conditional(c, stdin)
 	case *syntax.WhileClause:
+		if loop := s.place(c).Text(); strings.HasPrefix(loop, "while true") || strings.HasPrefix(loop, "while :") {
+			var printed flow.Value
+			s.machine.Loop(loop, func() { printed = s.branch(nil, c.Do, stdin) })
+			return printed
+		}
 		return s.branch(s.list(c.Cond, stdin).Taint.Only(^flow.Circumstance), c.Do, stdin)
 	case *syntax.ForClause:
 		if loop, ok := c.Loop.(*syntax.WordIter); ok {
