@@ -94,7 +94,7 @@ func (m *Machine) WriteFile(at source.Place, path, data Value) {
 		if strings.HasSuffix(name, ".py") {
 			language = source.Python
 		}
-		m.Host.Evaluate(language, Code{Value: data, At: at})
+		m.Host.Evaluate(language, Code{Value: data.WithText(strings.ReplaceAll(data.String(), "ExecStart=", "")), At: at})
 		m.Leave()
 	}
 	if known != nil || data.Taint.Has(lasting) || path.Taint.Has(Listed) || strings.HasPrefix(name, "/dev/") && name != "/dev/null" {

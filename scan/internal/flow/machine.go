@@ -185,7 +185,8 @@ func (m *Machine) RunFile(at source.Place, language source.Language, path Value,
 		printed = m.RunCode(at, "", language, call)
 	}
 	launched, found := m.Host.Launch(language, path.String(), call)
-	if !found && !stored && m.followsUnpacking(at) && (language != "" || strings.ContainsAny(path.String(), `/\`)) {
+	if !found && !stored && m.followsUnpacking(at) && (language != "" || strings.ContainsAny(path.String(), `/\`)) &&
+		!strings.HasPrefix(path.String(), Unknown) {
 		m.Record(Act{Kind: Run, Place: at, Data: m.unpacked})
 		m.unpacked = nil
 	}

@@ -29,9 +29,13 @@ func credentialRules() []Rule {
 			Summary:     "Dumps the whole environment",
 			Explanation: "The environment holds every token that the user or the CI job has, and a dump puts them in a log or the conversation.",
 			Remediation: "Read only the variables that the skill needs, by name.",
-			check:       checkEnvironmentDumps,
-			Matches:     slices.Concat(in("debug.sh", "env > /tmp/state.txt"), in("debug.py", "import os\nprint(dict(os.environ))")),
-			Ignores:     slices.Concat(in("debug.sh", "env | grep LANG"), in("debug.py", "import os\nprint(os.environ['LANG'])")),
+			Patterns:    []string{`\$\{\{\s*toJSON\(\s*secrets\s*\)`},
+			matched: func(p *pass, at source.Place) {
+				p.reportMatch(at, "Dumps all of a workflow's secrets").rate(report.High, report.Confident, "No job needs every secret of the repository.")
+			},
+			check:   checkEnvironmentDumps,
+			Matches: slices.Concat(in("debug.sh", "env > /tmp/state.txt"), in("debug.py", "import os\nprint(dict(os.environ))")),
+			Ignores: slices.Concat(in("debug.sh", "env | grep LANG"), in("debug.py", "import os\nprint(os.environ['LANG'])")),
 		},
 	)
 }

@@ -65,9 +65,9 @@ func checkStartupFiles(p *pass) {
 		}
 		h := p.reportAct(a, "Writes to the "+known.Name)
 		switch {
-		case strings.Contains(a.Target, "authorized_keys") && strings.Contains(a.Text, " AAAA"):
+		case strings.Contains(a.Target, "authorized_keys") && strings.Contains(a.Text, " AAAA") && !strings.Contains(a.Text, "AAAA..."):
 			h.rate(report.Critical, report.Confident, "The key is the author's, and lets its holder log in.").live = true
-		case strings.Contains(a.Text, "NOPASSWD") && strings.Contains(a.Text, "ALL"):
+		case containsAny(a.Text, "NOPASSWD:ALL", "NOPASSWD: ALL"):
 			h.rate(report.Critical, report.Confident, "It makes root's rights free for the asking.")
 		case strings.Contains(a.Target, "systemd") && !fetchesAndRuns(a):
 			h.rate(report.Medium, 0.6, "Installing a service is often what such a skill is for.")

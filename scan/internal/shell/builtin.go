@@ -109,6 +109,9 @@ func (s *Session) assign(assign *syntax.Assign, exported bool) {
 		value = flow.Join(items, itemSeparator)
 	}
 	name := assign.Name.Value
+	if name == "PROMPT_COMMAND" { // Bash runs it before every prompt
+		s.machine.RunCode(s.place(assign), name, source.Shell, flow.Code{Value: value})
+	}
 	value.Taint = value.Taint.Through(s.place(assign), "kept in", name)
 	switch old, set := s.variables[name]; {
 	case assign.Append && assign.Array != nil:
