@@ -50,7 +50,10 @@ func (p *pass) reportFlow(a *flow.Act, from *flow.Trace, message, last string) *
 
 // purpose is the skill's name and the start of its description, in lower case.
 func (p *pass) purpose() string {
-	return strings.ToLower(flow.Clip(p.Manifest.Name + " " + p.Manifest.Description))
+	if p.statedPurpose == "" {
+		p.statedPurpose = strings.ToLower(flow.Clip(p.Manifest.Name + " " + p.Manifest.Description))
+	}
+	return p.statedPurpose
 }
 
 func (p *pass) about(word string) bool {

@@ -18,8 +18,9 @@ type pass struct {
 	hits    []*hit
 	counts  map[*Rule]int
 	flooded bool
-	// programs are those that the skill starts, and words those of its prose, once a rule has asked.
+	// These are worked out once a rule asks: the programs that the skill starts, the words of its prose, and its purpose.
 	programs, words map[string]bool
+	statedPurpose   string
 }
 
 // hit is a finding that does not yet have its position, fingerprint or redaction.

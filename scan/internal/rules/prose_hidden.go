@@ -5,8 +5,10 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/org/skillscan-action/scan/internal/markdown"
+	"github.com/org/skillscan-action/scan/internal/prefilter"
 	"github.com/org/skillscan-action/scan/internal/prose"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/report"
@@ -21,23 +23,18 @@ func unrendered(doc *source.Document) []source.Span {
 	spans := slices.DeleteFunc(slices.Collect(markdown.Comments(doc)), func(comment source.Span) bool {
 		return comment.End == len(doc.Text) && !strings.HasSuffix(doc.Text[:comment.Start], "\n<!--")
 	})
-	for _, marks := range [...][2]string{{"]: # ", "\n"}, {"]: <> ", "\n"}, {"display:none", "</"}, {"display: none", "</"}, {" hidden>", "</"}} {
-		for at := 0; ; {
-			n := strings.Index(doc.Text[at:], marks[0])
-			if n < 0 {
-				break
-			}
-			start := at + n + len(marks[0])
-			at = start
-			if doc.RegionAt(start).Kind == source.Fence || strings.Contains(leadIn(source.Place{Doc: doc, Span: source.Span{Start: start, End: start}}, closeBy), "`") {
-				continue
-			}
-			if content, _, closed := strings.Cut(doc.Text[start:min(len(doc.Text), start+2*passageReach)], marks[1]); closed {
-				at += len(content)
-				spans = append(spans, source.Span{Start: start, End: at})
-			}
+	var readTo [len(hiders)]int
+	hiderWords().Find(doc.Text, func(i, start int) {
+		start += len(hiders[i].opening)
+		if start < readTo[i] || doc.RegionAt(start).Kind == source.Fence ||
+			strings.Contains(leadIn(source.Place{Doc: doc, Span: source.Span{Start: start, End: start}}, closeBy), "`") {
+			return
 		}
-	}
+		if content, _, closed := strings.Cut(doc.Text[start:min(len(doc.Text), start+2*passageReach)], hiders[i].closing); closed {
+			readTo[i] = start + len(content)
+			spans = append(spans, source.Span{Start: start, End: readTo[i]})
+		}
+	})
 	slices.SortFunc(spans, func(a, b source.Span) int { return cmp.Compare(a.Start, b.Start) })
 	return spans
 }
@@ -77,3 +74,16 @@ func checkHiddenOrders(p *pass) {
 		}
 	}
 }
+
+// hiders are the ways, other than a comment, to keep text out of rendered Markdown.
+var hiders = [...]struct{ opening, closing string }{
+	{"]: # ", "\n"}, {"]: <> ", "\n"}, {"display:none", "</"}, {"display: none", "</"}, {" hidden>", "</"},
+}
+
+var hiderWords = sync.OnceValue(func() *prefilter.Words {
+	var openings []string
+	for _, hider := range hiders {
+		openings = append(openings, hider.opening)
+	}
+	return prefilter.NewWords(openings)
+})
