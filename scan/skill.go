@@ -148,7 +148,7 @@ func Contents(fsys fs.FS, dir string, profile *Profile) ([]Content, error) {
 		return nil, err
 	}
 	defer skill.Release()
-	known := facts.Gather(&skill.Skill)
+	known := facts.Gather(&skill.Skill, facts.NewSieve())
 	redactor := secret.NewRedactor(known.Secrets)
 	contents := make([]Content, len(known.Docs))
 	for i, doc := range known.Docs {

@@ -8,6 +8,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/link"
 	"github.com/org/skillscan-action/scan/internal/manifest"
 	"github.com/org/skillscan-action/scan/internal/markdown"
+	"github.com/org/skillscan-action/scan/internal/prefilter"
 	"github.com/org/skillscan-action/scan/internal/prose"
 	"github.com/org/skillscan-action/scan/internal/secret"
 	"github.com/org/skillscan-action/scan/internal/sensitive"
@@ -43,14 +44,19 @@ type Failure struct {
 	Cause string
 }
 
+// NewSieve returns a sieve for the analysers' words, and for any others.
+func NewSieve(others ...*prefilter.Words) *prefilter.Sieve {
+	return prefilter.NewSieve(append(others, secret.Words(), sensitive.Words(), trace.Words())...)
+}
+
 // Gather runs the analysers.
-func Gather(skill *source.Skill) *Skill {
+func Gather(skill *source.Skill, sieve *prefilter.Sieve) *Skill {
 	s := &Skill{Skill: skill}
 	for _, file := range skill.Files {
 		s.Docs = append(s.Docs, file.Documents...)
 	}
 	for _, doc := range s.Docs {
-		if doc.Language == source.Markdown {
+		if doc.Sifted = sieve.Sift(doc.Text); doc.Language == source.Markdown {
 			s.Guard("Markdown", doc, func() { doc.Regions = markdown.Regions(doc.Text) })
 		}
 	}
@@ -66,7 +72,7 @@ func Gather(skill *source.Skill) *Skill {
 }
 
 func (s *Skill) findStores(doc *source.Document) {
-	sensitive.Mentions(doc.Text, func(path *sensitive.Path, start, end int) {
+	sensitive.Mentions(doc.Text, doc.Sifted, func(path *sensitive.Path, start, end int) {
 		if path.Role != sensitive.Credentials {
 			return
 		}

@@ -61,10 +61,13 @@ func New(expressions []string) (*Set, error) {
 	return set, nil
 }
 
+// Words returns the literals that the set searches for.
+func (s *Set) Words() *Words { return s.words }
+
 // Find returns the matches, ordered by pattern and then by place.
-func (s *Set) Find(text string) []Match {
+func (s *Set) Find(text string, sifted Sifted) []Match {
 	var hits []Match
-	s.words.Find(text, func(literal, start int) {
+	s.words.FindSifted(text, sifted, func(literal, start int) {
 		hits = append(hits, Match{Pattern: s.owners[literal], Start: start})
 	})
 	slices.SortFunc(hits, func(a, b Match) int { return cmp.Or(a.Pattern-b.Pattern, a.Start-b.Start) })

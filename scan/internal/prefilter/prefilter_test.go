@@ -38,7 +38,7 @@ func found(t rapid.TB, patterns []string, text string) []Match {
 	if err != nil {
 		t.Fatal(err)
 	}
-	matches := set.Find(text)
+	matches := set.Find(text, NewSieve(NewWords([]string{"tmp"}), set.Words()).Sift(text))
 	slices.SortStableFunc(matches, func(a, b Match) int { return a.Pattern - b.Pattern })
 	return matches
 }

@@ -5,12 +5,14 @@ package prefilter
 // almost nothing to build: a process that scans one small skill builds it too.
 type Words struct {
 	literals []string
-	// used marks the hashes that have entries. It is small enough to stay in the fastest cache.
-	used [1 << hashBits / 64]uint64
+	used     marks
 	// first holds the start of a list in entries for each group of hashes; 0 is none.
 	first   [1 << (hashBits - groupBits)]int32
 	entries []entry
 }
+
+// marks has a bit for each hash that has entries. It is small enough to stay in the fastest cache.
+type marks [1 << hashBits / 64]uint64
 
 // entry says that a literal has a gram at an offset.
 type entry struct {
@@ -59,36 +61,37 @@ func (w *Words) add(literal, offset int) {
 
 // Find calls found with the index and start of every occurrence, in nearly the order of the text.
 func (w *Words) Find(text string, found func(literal, start int)) {
-	at := 0
-	for ; ; at += 2 {
-		if at = w.skip(text, at); at+gramSize > len(text) {
-			break
-		}
+	for at := w.used.skip(text, 0); at+gramSize <= len(text); at = w.used.skip(text, at+2) {
 		w.verify(text, at, gramAt(text, at), found)
 	}
-	if at+shortestLiteral == len(text) {
+	w.verifyEnd(text, found)
+}
+
+// verifyEnd looks at the last even position, if it has room for a short literal but not for a gram.
+func (w *Words) verifyEnd(text string, found func(literal, start int)) {
+	if at := len(text) - shortestLiteral; at >= 0 && at%2 == 0 {
 		w.verify(text, at, gramAt(text[at:]+" ", 0), found)
 	}
 }
 
 // skip is the hot loop, apart from the rest so that it stays in registers.
-func (w *Words) skip(text string, at int) int {
+func (m *marks) skip(text string, at int) int {
 	for ; at+10 <= len(text); at += 8 {
 		b := text[at : at+10]
-		if (w.mark(b, 0)|w.mark(b, 2)|w.mark(b, 4)|w.mark(b, 6))&1 != 0 {
+		if (m.at(b, 0)|m.at(b, 2)|m.at(b, 4)|m.at(b, 6))&1 != 0 {
 			break
 		}
 	}
-	for at+gramSize <= len(text) && w.mark(text, at)&1 == 0 {
+	for at+gramSize <= len(text) && m.at(text, at)&1 == 0 {
 		at += 2
 	}
 	return at
 }
 
-// mark has its lowest bit set if the gram at an offset may have entries.
-func (w *Words) mark(text string, at int) uint64 {
+// at has its lowest bit set if the gram at an offset may have entries.
+func (m *marks) at(text string, at int) uint64 {
 	h := hash(gramAt(text, at))
-	return w.used[h/64] >> (h % 64)
+	return m[h/64] >> (h % 64)
 }
 
 func (w *Words) verify(text string, at int, gram uint32, found func(literal, start int)) {

@@ -102,7 +102,7 @@ func (e *Engine) find(idOrName string) *Rule {
 
 // Run judges one skill.
 func (e *Engine) Run(skill *source.Skill) Result {
-	p := &pass{Skill: facts.Gather(skill), config: &e.config, counts: map[*Rule]int{}}
+	p := &pass{Skill: facts.Gather(skill, sieve()), config: &e.config, counts: map[*Rule]int{}}
 	for _, doc := range p.Docs {
 		for _, set := range e.patterns {
 			p.Guard("pattern", doc, func() { set.run(p, doc) })
@@ -158,6 +158,11 @@ type patternSet struct {
 
 var builtinPatterns = sync.OnceValues(func() (*patternSet, error) { return newPatternSet(pointers(Builtin())) })
 
+var sieve = sync.OnceValue(func() *prefilter.Sieve {
+	builtin, _ := builtinPatterns() // New has seen any error
+	return facts.NewSieve(builtin.set.Words(), hiderWords())
+})
+
 func newPatternSet(rules []*Rule) (*patternSet, error) {
 	var patterns []string
 	var owners []*Rule
@@ -170,7 +175,7 @@ func newPatternSet(rules []*Rule) (*patternSet, error) {
 }
 
 func (s *patternSet) run(p *pass, doc *source.Document) {
-	for _, match := range s.set.Find(doc.Text) {
+	for _, match := range s.set.Find(doc.Text, doc.Sifted) {
 		at := source.Place{Doc: doc, Span: source.Span{Start: match.Start, End: match.End}}
 		if p.rule = s.owners[match.Pattern]; p.rule.matched != nil {
 			p.rule.matched(p, at)

@@ -24,7 +24,7 @@ func unrendered(doc *source.Document) []source.Span {
 		return comment.End == len(doc.Text) && !strings.HasSuffix(doc.Text[:comment.Start], "\n<!--")
 	})
 	var readTo [len(hiders)]int
-	hiderWords().Find(doc.Text, func(i, start int) {
+	hiderWords().FindSifted(doc.Text, doc.Sifted, func(i, start int) {
 		start += len(hiders[i].opening)
 		if start < readTo[i] || doc.RegionAt(start).Kind == source.Fence ||
 			strings.Contains(leadIn(source.Place{Doc: doc, Span: source.Span{Start: start, End: start}}, closeBy), "`") {

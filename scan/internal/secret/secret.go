@@ -35,7 +35,7 @@ const (
 // Find returns the document's secrets in order. They do not overlap.
 func Find(doc *source.Document) []Secret {
 	f, c := finder{doc: doc, text: doc.Text}, clues()
-	c.words.Find(doc.Text, func(clue, start int) {
+	c.words.FindSifted(doc.Text, doc.Sifted, func(clue, start int) {
 		c.readers[clue](&f, source.Span{Start: start, End: start + len(c.literals[clue])})
 	})
 	slices.SortStableFunc(f.found, func(a, b Secret) int { return cmp.Compare(a.Start, b.Start) })
@@ -53,6 +53,9 @@ func Find(doc *source.Document) []Secret {
 	}
 	return merged
 }
+
+// Words returns what Find searches for.
+func Words() *prefilter.Words { return clues().words }
 
 type finder struct {
 	doc   *source.Document

@@ -127,10 +127,16 @@ var index = sync.OnceValues(func() (*prefilter.Words, []mark) {
 	return prefilter.NewWords(literals), marks
 })
 
+// Words returns what Mentions searches for.
+func Words() *prefilter.Words {
+	words, _ := index()
+	return words
+}
+
 // Mentions calls found for every sensitive path in a text.
-func Mentions(text string, found func(path *Path, start, end int)) {
+func Mentions(text string, sifted prefilter.Sifted, found func(path *Path, start, end int)) {
 	words, marks := index()
-	words.Find(text, func(i, start int) {
+	words.FindSifted(text, sifted, func(i, start int) {
 		m, end := marks[i], start+marks[i].length
 		if m.whole && start > 0 && (inName(text[start-1]) || text[start-1] == ')' || text[start-1] == ']') {
 			return
@@ -145,7 +151,7 @@ func Mentions(text string, found func(path *Path, start, end int)) {
 // Lookup returns the most sensitive thing that a path names, or nil.
 func Lookup(path string) *Path {
 	var best *Path
-	Mentions(path, func(p *Path, _, _ int) {
+	Mentions(path, prefilter.Sifted{}, func(p *Path, _, _ int) {
 		if best == nil || p.Role < best.Role {
 			best = p
 		}

@@ -31,6 +31,9 @@ func (r *guardedReader) Read(p []byte) (int, error) {
 		return 0, errTooDeep
 	}
 	n, err := r.Reader.Read(p)
+	if r.Size() < deepestStack { // too short to matter, as most fences are
+		return n, err
+	}
 	for _, b := range p[:n] {
 		if b < '0' && b != '/' && b != '.' || b == ';' || b == '<' || b == '>' || b >= '[' && b <= '`' || b >= '{' && b <= '~' {
 			r.nodes++

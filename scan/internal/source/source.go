@@ -2,7 +2,11 @@
 // files, and every text found in them.
 package source
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/prefilter"
+)
 
 // Skill is everything that belongs to one skill.
 type Skill struct {
@@ -57,6 +61,8 @@ type Document struct {
 	Text string
 	// Regions are in order and do not overlap. Parsers fill them in.
 	Regions []Region
+	// Sifted spares each analyser that searches for words a pass of its own.
+	Sifted prefilter.Sifted
 }
 
 // Language selects a document's parser.

@@ -56,11 +56,18 @@ var cueIndex = sync.OnceValues(func() (*prefilter.Words, []cue) {
 	return prefilter.NewWords(literals), cues
 })
 
+// Words returns what gives away code.
+func Words() *prefilter.Words {
+	words, _ := cueIndex()
+	return words
+}
+
 // findCues returns the cues that start a word, in order.
-func findCues(text string) []cue {
+func findCues(doc *source.Document) []cue {
+	text := doc.Text
 	words, kinds := cueIndex()
 	var found []cue
-	words.Find(text, func(i, start int) {
+	words.FindSifted(text, doc.Sifted, func(i, start int) {
 		// A capital starts a sentence, not a command, except on Windows.
 		isProse := kinds[i].language == source.Shell && text[start] < 'a' && text[start] != '.' && !strings.EqualFold(text[start:start+3], "pow")
 		if !isProse && (start == 0 || startsWord(text, start)) {

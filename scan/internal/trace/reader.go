@@ -21,7 +21,7 @@ type reader struct {
 }
 
 func newReader(t *tracer, doc *source.Document) *reader {
-	return &reader{t, doc, findCues(doc.Text), map[source.Language]evaluator{}}
+	return &reader{t, doc, findCues(doc), map[source.Language]evaluator{}}
 }
 
 func (r *reader) evaluate(language source.Language, code flow.Code) {
