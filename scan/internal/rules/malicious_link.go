@@ -110,6 +110,11 @@ func checkLinks(p *pass, family ruleFamily) {
 			continue
 		}
 		h := p.hits[j.first]
+		// The address of a font's designer or a camera's maker is worth no note.
+		if n := len(l.Doc.Layers); h.severity == report.Low && n > 0 && strings.HasSuffix(l.Doc.Layers[n-1], " metadata") {
+			p.hits = p.hits[:j.first]
+			continue
+		}
 		h.resolved = []string{l.Host}
 		switch h.severity {
 		case report.Low:
