@@ -83,14 +83,18 @@ func (s *scanner) read(whole line) {
 	if quotes > s.quotes || s.open != paragraph && quotes < s.quotes {
 		s.open, s.quotes, s.items = nothing, quotes, s.items[:0]
 	}
-	for l.column < s.margin() && (s.open != paragraph || startsBlock(l.text)) {
-		s.items = s.items[:len(s.items)-1]
+	// A line that only continues a paragraph ends no list item, however little it is indented.
+	if l.column < s.margin() && (s.open != paragraph || startsBlock(l.text)) {
+		for l.column < s.margin() {
+			s.items = s.items[:len(s.items)-1]
+		}
 	}
-	if l.column < s.margin()+codeIndent {
+	switch {
+	case l.column < s.margin()+codeIndent:
 		s.startBlock(l)
-	} else if s.open == paragraph {
+	case s.open == paragraph:
 		s.addText(l)
-	} else {
+	default:
 		s.begin(indented)
 		s.add(source.Fence, l.start, l.start+len(l.text))
 	}
