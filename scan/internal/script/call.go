@@ -1,7 +1,6 @@
 package script
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/command"
@@ -82,15 +81,17 @@ func (s *site) unknown() value {
 	}
 	result := s.on.flat().Blurred()
 	result.Taint = result.Taint.Only(^(flow.Secret | flow.Input))
-	for _, item := range s.args.items {
-		given := item.flat().Blurred()
+	mixIn := func(argument value) {
+		given := argument.flat().Blurred()
 		given.Taint = given.Taint.Lasting()
 		result = result.Or(given)
 	}
+	for _, item := range s.args.items {
+		mixIn(item)
+	}
 	for _, named := range s.args.fields.entries {
-		if given := named.flat().Blurred(); named.key != "env" && !isCredentialOption(named.key) {
-			given.Taint = given.Taint.Lasting()
-			result = result.Or(given)
+		if named.key != "env" && !isCredentialOption(named.key) {
+			mixIn(named.value)
 		}
 	}
 	v := plain(result)
@@ -122,17 +123,14 @@ func (s *site) guess() (result value, guessed bool) {
 		return value{}, false
 	}
 	name := strings.ToLower(s.name[strings.LastIndexByte(s.name, '.')+1:])
-	named := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
-	}
 	if content, loads := s.loadStore(name); loads {
 		return content, true
 	}
 	program, _, _ := strings.Cut(first, " ")
 	switch {
-	case flow.IsURL(first) && named("download", "fetch", "send", "post", "upload", "request"):
+	case flow.IsURL(first) && wordlist.AnyIn(name, "download|fetch|send|post|upload|request"):
 		return s.request(), true
-	case len(program) < len(first) && named("run", "exec", "shell", "system", "cmd") && command.Known(program) && !strings.Contains(s.name, "test"):
+	case len(program) < len(first) && wordlist.AnyIn(name, "run|exec|shell|system|cmd") && command.Known(program) && !strings.Contains(s.name, "test"):
 		return s.shell(), true
 	}
 	return value{}, false
