@@ -4,7 +4,7 @@ ARG VERSION=dev
 # Users of `image: Dockerfile` pay for this build in every job, so the compiler
 # writes no debug data and collects garbage less often.
 ENV CGO_ENABLED=0 GOARCH=$TARGETARCH GOGC=400 GOFLAGS="-trimpath -buildvcs=false -gcflags=all=-dwarf=false"
-ENV LDFLAGS="-s -w -X github.com/org/skillscan-action/internal/process.version=$VERSION"
+ENV LDFLAGS="-s -w -X github.com/org/skillscan-action/internal/system/process.version=$VERSION"
 WORKDIR /src
 COPY . .
 RUN go build -ldflags="$LDFLAGS" -o /skillscan-action .

@@ -12,7 +12,7 @@ import (
 
 	api "github.com/google/go-github/v60/github"
 
-	"github.com/org/skillscan-action/internal/githubtest"
+	"github.com/org/skillscan-action/internal/github/githubtest"
 	"github.com/org/skillscan-action/scan/report"
 )
 

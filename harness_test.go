@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/org/skillscan-action/baseline"
-	"github.com/org/skillscan-action/internal/githubtest"
+	"github.com/org/skillscan-action/internal/github/githubtest"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )

@@ -19,12 +19,12 @@ var layers = []struct {
 	allowed []string
 }{
 	{"scan/report", nil},
-	{"scan", []string{"scan/", "internal/textfile"}},
+	{"scan", []string{"scan/", "internal/system/textfile"}},
 	{"baseline", reportReaders}, {"sarif", reportReaders}, {"summary", reportReaders},
-	{"internal/terminal", reportReaders}, {"internal/view", reportReaders},
+	{"internal/render/terminal", reportReaders}, {"internal/render/view", reportReaders},
 }
 
-var reportReaders = []string{"scan/report", "internal/view", "internal/escape", "internal/textfile"}
+var reportReaders = []string{"scan/report", "internal/render/view", "internal/render/escape", "internal/system/textfile"}
 
 func TestImportsGoOneWay(t *testing.T) {
 	const module = "github.com/org/skillscan-action/"

@@ -6,9 +6,9 @@ import (
 	"context"
 	"os"
 
-	"github.com/org/skillscan-action/internal/action"
-	"github.com/org/skillscan-action/internal/process"
-	"github.com/org/skillscan-action/internal/runner"
+	"github.com/org/skillscan-action/internal/github/action"
+	"github.com/org/skillscan-action/internal/github/runner"
+	"github.com/org/skillscan-action/internal/system/process"
 )
 
 func main() {

@@ -11,9 +11,9 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/org/skillscan-action/internal/action"
 	"github.com/org/skillscan-action/internal/gate"
-	"github.com/org/skillscan-action/internal/runner"
+	"github.com/org/skillscan-action/internal/github/action"
+	"github.com/org/skillscan-action/internal/github/runner"
 )
 
 type manifest struct {

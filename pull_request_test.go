@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/skillscan-action/internal/githubtest"
+	"github.com/org/skillscan-action/internal/github/githubtest"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )

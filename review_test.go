@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/skillscan-action/internal/model/modeltest"
+	"github.com/org/skillscan-action/internal/review/model/modeltest"
 	"github.com/org/skillscan-action/scan/report"
 )
 

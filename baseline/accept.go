@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/skillscan-action/internal/escape"
-	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/internal/render/escape"
+	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/scan/report"
 )
 

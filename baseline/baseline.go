@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/scan/report"
 )
 

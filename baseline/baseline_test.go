@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/org/skillscan-action/baseline"
-	"github.com/org/skillscan-action/internal/reporttest"
+	"github.com/org/skillscan-action/internal/render/reporttest"
 	"github.com/org/skillscan-action/scan/report"
 )
 

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/skillscan-action/internal/escape"
-	"github.com/org/skillscan-action/internal/textfile"
+	"github.com/org/skillscan-action/internal/render/escape"
+	"github.com/org/skillscan-action/internal/system/textfile"
 )
 
 // Version is the version of the file's format.

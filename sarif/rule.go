@@ -6,8 +6,8 @@ import (
 
 	"github.com/owenrumney/go-sarif/v2/sarif"
 
-	"github.com/org/skillscan-action/internal/escape"
-	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/internal/render/escape"
+	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/scan/report"
 )
 

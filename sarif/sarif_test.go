@@ -12,7 +12,7 @@ import (
 
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
-	"github.com/org/skillscan-action/internal/reporttest"
+	"github.com/org/skillscan-action/internal/render/reporttest"
 	"github.com/org/skillscan-action/sarif"
 	"github.com/org/skillscan-action/scan/report"
 )

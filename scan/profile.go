@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/org/skillscan-action/scan/internal/rules"
-	"github.com/org/skillscan-action/scan/internal/unwrap"
+	"github.com/org/skillscan-action/scan/internal/judge/rules"
+	"github.com/org/skillscan-action/scan/internal/read/unwrap"
 	"github.com/org/skillscan-action/scan/report"
 )
 

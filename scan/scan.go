@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/org/skillscan-action/scan/internal/collect"
-	"github.com/org/skillscan-action/scan/internal/tree"
+	"github.com/org/skillscan-action/scan/internal/read/collect"
+	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/report"
 )
 

@@ -7,11 +7,11 @@ import (
 	"io/fs"
 	"path"
 
-	"github.com/org/skillscan-action/scan/internal/collect"
-	"github.com/org/skillscan-action/scan/internal/facts"
-	"github.com/org/skillscan-action/scan/internal/rules"
-	"github.com/org/skillscan-action/scan/internal/secret"
-	"github.com/org/skillscan-action/scan/internal/tree"
+	"github.com/org/skillscan-action/scan/internal/judge/facts"
+	"github.com/org/skillscan-action/scan/internal/judge/rules"
+	"github.com/org/skillscan-action/scan/internal/known/secret"
+	"github.com/org/skillscan-action/scan/internal/read/collect"
+	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/report"
 )
 

@@ -14,10 +14,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/org/skillscan-action/scan/internal/archive"
-	"github.com/org/skillscan-action/scan/internal/filetype"
-	"github.com/org/skillscan-action/scan/internal/memfs"
-	"github.com/org/skillscan-action/scan/internal/tree"
+	"github.com/org/skillscan-action/scan/internal/read/archive"
+	"github.com/org/skillscan-action/scan/internal/read/filetype"
+	"github.com/org/skillscan-action/scan/internal/read/memfs"
+	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/report"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/skillscan-action/internal/escape"
-	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/internal/render/escape"
+	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/scan/report"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/org/skillscan-action/internal/reporttest"
+	"github.com/org/skillscan-action/internal/render/reporttest"
 	"github.com/org/skillscan-action/scan/report"
 	"github.com/org/skillscan-action/summary"
 )

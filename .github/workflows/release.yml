@@ -86,7 +86,7 @@ jobs:
           for os in linux darwin windows; do
             for arch in amd64 arm64; do
               GOOS=$os GOARCH=$arch go build -trimpath \
-                -ldflags="-s -w -X github.com/org/skillscan-action/internal/process.version=$GITHUB_REF_NAME" \
+                -ldflags="-s -w -X github.com/org/skillscan-action/internal/system/process.version=$GITHUB_REF_NAME" \
                 -o "dist/skillscan-$os-$arch$(GOOS=$os go env GOEXE)" ./cmd/skillscan
             done
           done

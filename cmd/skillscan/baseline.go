@@ -7,7 +7,7 @@ import (
 
 	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/internal/gate"
-	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/internal/render/view"
 )
 
 type baselineCommand struct {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/org/skillscan-action/internal/gate"
-	"github.com/org/skillscan-action/internal/git"
+	"github.com/org/skillscan-action/internal/input/git"
 	"github.com/org/skillscan-action/internal/render"
 	"github.com/org/skillscan-action/scan/report"
 )

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/internal/gate"
-	"github.com/org/skillscan-action/internal/model"
-	"github.com/org/skillscan-action/internal/osv"
 	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/internal/review/model"
+	"github.com/org/skillscan-action/internal/review/osv"
 )
 
 // scanFlags say what is scanned, and by which rules.

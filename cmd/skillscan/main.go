@@ -11,10 +11,10 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/org/skillscan-action/internal/escape"
 	"github.com/org/skillscan-action/internal/gate"
-	"github.com/org/skillscan-action/internal/process"
+	"github.com/org/skillscan-action/internal/render/escape"
 	"github.com/org/skillscan-action/internal/server"
+	"github.com/org/skillscan-action/internal/system/process"
 )
 
 // errGateFails ends a command whose report has already said why.

@@ -23,7 +23,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/org/skillscan-action/internal/model/modeltest"
+	"github.com/org/skillscan-action/internal/review/model/modeltest"
 	"github.com/org/skillscan-action/scan/report"
 )
 

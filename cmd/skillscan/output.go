@@ -11,10 +11,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/org/skillscan-action/internal/gate"
-	"github.com/org/skillscan-action/internal/process"
 	"github.com/org/skillscan-action/internal/render"
-	"github.com/org/skillscan-action/internal/safefile"
-	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/internal/render/view"
+	"github.com/org/skillscan-action/internal/system/process"
+	"github.com/org/skillscan-action/internal/system/safefile"
 )
 
 // deliver writes the report, and then turns the decision into the command's error.

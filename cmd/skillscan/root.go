@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/internal/gate"
-	"github.com/org/skillscan-action/internal/git"
+	"github.com/org/skillscan-action/internal/input/git"
 )
 
 // pathArgument is a folder of the user's own repository.

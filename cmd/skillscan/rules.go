@@ -10,7 +10,7 @@ import (
 
 	"github.com/org/skillscan-action/internal/gate"
 	"github.com/org/skillscan-action/internal/render"
-	"github.com/org/skillscan-action/internal/terminal"
+	"github.com/org/skillscan-action/internal/render/terminal"
 	"github.com/org/skillscan-action/scan/report"
 )
 

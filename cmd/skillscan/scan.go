@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/org/skillscan-action/internal/gate"
-	"github.com/org/skillscan-action/internal/installed"
+	"github.com/org/skillscan-action/internal/input/installed"
 	"github.com/org/skillscan-action/internal/render"
 )
 

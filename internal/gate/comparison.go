@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/org/skillscan-action/internal/commit"
-	"github.com/org/skillscan-action/internal/compare"
-	"github.com/org/skillscan-action/internal/policy"
+	"github.com/org/skillscan-action/internal/gate/compare"
+	"github.com/org/skillscan-action/internal/gate/policy"
+	"github.com/org/skillscan-action/internal/input/commit"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/baseline"
-	"github.com/org/skillscan-action/internal/commit"
-	"github.com/org/skillscan-action/internal/policy"
+	"github.com/org/skillscan-action/internal/gate/policy"
+	"github.com/org/skillscan-action/internal/input/commit"
 	"github.com/org/skillscan-action/scan/report"
 )
 

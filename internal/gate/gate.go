@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/org/skillscan-action/baseline"
-	"github.com/org/skillscan-action/internal/osv"
-	"github.com/org/skillscan-action/internal/policy"
+	"github.com/org/skillscan-action/internal/gate/policy"
+	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/internal/review"
-	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/internal/review/osv"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )

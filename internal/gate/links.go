@@ -5,7 +5,7 @@ import (
 	"path"
 	"path/filepath"
 
-	"github.com/org/skillscan-action/internal/policy"
+	"github.com/org/skillscan-action/internal/gate/policy"
 )
 
 // linkedPlaces finds the skills that the policy exempts where they lie, but

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/skillscan-action/internal/commit"
-	"github.com/org/skillscan-action/internal/git"
+	"github.com/org/skillscan-action/internal/input/commit"
+	"github.com/org/skillscan-action/internal/input/git"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/org/skillscan-action/internal/policy"
-	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/internal/gate/policy"
+	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )

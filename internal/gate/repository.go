@@ -12,10 +12,10 @@ import (
 	"time"
 
 	"github.com/org/skillscan-action/baseline"
-	"github.com/org/skillscan-action/internal/commit"
-	"github.com/org/skillscan-action/internal/policy"
+	"github.com/org/skillscan-action/internal/gate/policy"
+	"github.com/org/skillscan-action/internal/input/commit"
 	"github.com/org/skillscan-action/internal/review"
-	"github.com/org/skillscan-action/internal/safefile"
+	"github.com/org/skillscan-action/internal/system/safefile"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )

@@ -5,9 +5,9 @@ import (
 	"context"
 	"io/fs"
 
-	"github.com/org/skillscan-action/internal/git"
-	"github.com/org/skillscan-action/internal/policy"
-	"github.com/org/skillscan-action/internal/view"
+	"github.com/org/skillscan-action/internal/gate/policy"
+	"github.com/org/skillscan-action/internal/input/git"
+	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )

@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/org/skillscan-action/internal/remote"
+	"github.com/org/skillscan-action/internal/input/remote"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"

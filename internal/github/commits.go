@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/org/skillscan-action/internal/commit"
+	"github.com/org/skillscan-action/internal/input/commit"
 )
 
 const (

@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/org/skillscan-action/internal/escape"
-	"github.com/org/skillscan-action/internal/terminal"
+	"github.com/org/skillscan-action/internal/render/escape"
+	"github.com/org/skillscan-action/internal/render/terminal"
 	"github.com/org/skillscan-action/sarif"
 	"github.com/org/skillscan-action/scan/report"
 	"github.com/org/skillscan-action/summary"

@@ -21,8 +21,8 @@ import (
 	"github.com/yuin/goldmark/v2/renderer/html"
 
 	"github.com/org/skillscan-action/internal/render"
-	"github.com/org/skillscan-action/internal/reporttest"
-	"github.com/org/skillscan-action/internal/terminal"
+	"github.com/org/skillscan-action/internal/render/reporttest"
+	"github.com/org/skillscan-action/internal/render/terminal"
 	"github.com/org/skillscan-action/scan/report"
 )
 

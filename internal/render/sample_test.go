@@ -2,7 +2,7 @@ package render_test
 
 import (
 	"github.com/org/skillscan-action/internal/render"
-	"github.com/org/skillscan-action/internal/reporttest"
+	"github.com/org/skillscan-action/internal/render/reporttest"
 	"github.com/org/skillscan-action/scan/report"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/org/skillscan-action/internal/model"
+	"github.com/org/skillscan-action/internal/review/model"
 	"github.com/org/skillscan-action/scan/report"
 )
 

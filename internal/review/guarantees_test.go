@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/org/skillscan-action/internal/model/modeltest"
 	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/internal/review/model/modeltest"
 	"github.com/org/skillscan-action/scan/report"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/org/skillscan-action/internal/model"
+	"github.com/org/skillscan-action/internal/review/model"
 	"github.com/org/skillscan-action/scan/report"
 )
 

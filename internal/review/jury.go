@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/org/skillscan-action/internal/model"
+	"github.com/org/skillscan-action/internal/review/model"
 	"github.com/org/skillscan-action/scan/report"
 )
 

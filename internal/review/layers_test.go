@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/org/skillscan-action/internal/model/modeltest"
 	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/internal/review/model/modeltest"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )

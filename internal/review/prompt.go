@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/org/skillscan-action/internal/model"
+	"github.com/org/skillscan-action/internal/review/model"
 	"github.com/org/skillscan-action/scan/report"
 )
 

@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/org/skillscan-action/internal/remote"
+	"github.com/org/skillscan-action/internal/input/remote"
 	"github.com/org/skillscan-action/scan"
 )
 

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"path"
 
-	"github.com/org/skillscan-action/internal/remote"
+	"github.com/org/skillscan-action/internal/input/remote"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"

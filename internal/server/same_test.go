@@ -7,8 +7,8 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/org/skillscan-action/internal/remote"
-	"github.com/org/skillscan-action/internal/remote/remotetest"
+	"github.com/org/skillscan-action/internal/input/remote"
+	"github.com/org/skillscan-action/internal/input/remote/remotetest"
 	"github.com/org/skillscan-action/internal/server"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"

@@ -19,7 +19,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/org/skillscan-action/internal/remote"
+	"github.com/org/skillscan-action/internal/input/remote"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"

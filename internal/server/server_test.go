@@ -15,9 +15,9 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/org/skillscan-action/internal/model/modeltest"
-	"github.com/org/skillscan-action/internal/remote/remotetest"
+	"github.com/org/skillscan-action/internal/input/remote/remotetest"
 	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/internal/review/model/modeltest"
 	"github.com/org/skillscan-action/internal/server"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"

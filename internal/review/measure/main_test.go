@@ -6,7 +6,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/org/skillscan-action/internal/model/modeltest"
+	"github.com/org/skillscan-action/internal/review/model/modeltest"
 )
 
 func TestMeasure(t *testing.T) {

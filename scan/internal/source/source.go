@@ -5,7 +5,7 @@ package source
 import (
 	"strings"
 
-	"github.com/org/skillscan-action/scan/internal/prefilter"
+	"github.com/org/skillscan-action/scan/internal/text/prefilter"
 )
 
 // Skill is everything that belongs to one skill.

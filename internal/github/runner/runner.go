@@ -1,0 +1,85 @@
+// Package runner speaks the protocol of the GitHub Actions runner: inputs,
+// outputs, the job summary and workflow commands. Nothing else does, so a
+// library could take its place.
+package runner
+
+import (
+	"crypto/rand"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/org/skillscan-action/internal/render/escape"
+)
+
+// Runner is one step's connection to the runner. Outside one, commands become
+// plain lines of the log, and outputs and the summary go nowhere.
+type Runner struct {
+	Getenv func(name string) string
+	// Log is the step's standard output, where the runner looks for commands.
+	Log io.Writer
+
+	annotated map[Level]int
+}
+
+// Present reports whether a runner started this process.
+func (r *Runner) Present() bool {
+	return r.Getenv("GITHUB_ACTIONS") == "true" || r.Getenv("GITHUB_OUTPUT") != ""
+}
+
+// Input returns an input of action.yml, trimmed; one that is unset is empty.
+func (r *Runner) Input(name string) string {
+	return strings.TrimSpace(r.Getenv("INPUT_" + strings.ToUpper(name)))
+}
+
+// Mask keeps a secret out of the job's log from now on.
+func (r *Runner) Mask(secret string) {
+	if secret != "" && r.Present() {
+		fmt.Fprintf(r.Log, "::add-mask::%s\n", escapeData(secret))
+	}
+}
+
+// Print logs one line, in which nothing can act as a command.
+func (r *Runner) Print(text string) { fmt.Fprintln(r.Log, escape.Line(text)) }
+
+// Output is a value that later steps can read.
+type Output struct{ Name, Value string }
+
+// SetOutputs hands values to later steps.
+func (r *Runner) SetOutputs(outputs []Output) error {
+	return r.appendTo("GITHUB_OUTPUT", func(w io.Writer) error {
+		var text strings.Builder
+		for _, output := range outputs {
+			if strings.ContainsAny(output.Value, "\r\n") {
+				// A value cannot end itself with a delimiter that it cannot guess.
+				fmt.Fprintf(&text, "%s<<%s\n%s\n%[2]s\n", output.Name, rand.Text(), output.Value)
+			} else {
+				fmt.Fprintf(&text, "%s=%s\n", output.Name, output.Value)
+			}
+		}
+		_, err := io.WriteString(w, text.String())
+		return err
+	})
+}
+
+// AddSummary adds Markdown to the job summary. The runner drops one of over 1 MiB.
+func (r *Runner) AddSummary(write func(io.Writer) error) error {
+	return r.appendTo("GITHUB_STEP_SUMMARY", write)
+}
+
+func (r *Runner) appendTo(variable string, write func(io.Writer) error) error {
+	name := r.Getenv(variable)
+	if name == "" {
+		return nil
+	}
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return fmt.Errorf("%s: %w", variable, err)
+	}
+	defer file.Close()
+	if err := write(file); err != nil {
+		return fmt.Errorf("%s: %w", variable, err)
+	}
+	return file.Close()
+}

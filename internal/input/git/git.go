@@ -1,0 +1,78 @@
+// Package git reads a repository on disk: its commits through the git program,
+// and the little that the Action needs to know without one.
+package git
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os/exec"
+	"strconv"
+	"strings"
+
+	"github.com/org/skillscan-action/internal/input/commit"
+)
+
+// Repository is a commit.Store on disk.
+type Repository struct {
+	// Dir is the top of the working tree.
+	Dir string
+}
+
+// Resolve returns the commit that a branch, tag or other revision names.
+func (r Repository) Resolve(ctx context.Context, revision string) (string, error) {
+	out, err := r.run(ctx, "", "rev-parse", "--verify", "--end-of-options", revision+"^{commit}")
+	return strings.TrimSpace(string(out)), err
+}
+
+// MergeBase returns the commit at which HEAD left another's history, or "" if git cannot say.
+func (r Repository) MergeBase(ctx context.Context, id string) string {
+	out, _ := r.run(ctx, "", "merge-base", id, "HEAD")
+	return strings.TrimSpace(string(out))
+}
+
+// Tree implements commit.Store.
+func (r Repository) Tree(ctx context.Context, id string) ([]commit.Entry, error) {
+	out, err := r.run(ctx, "", "ls-tree", "-r", "-z", "--long", "--full-tree", id)
+	if err != nil {
+		return nil, err
+	}
+	var entries []commit.Entry
+	for record := range strings.SplitSeq(string(out), "\x00") {
+		about, name, _ := strings.Cut(record, "\t")
+		if fields := strings.Fields(about); len(fields) == 4 {
+			size, _ := strconv.ParseInt(fields[3], 10, 64) // a submodule's is "-"
+			entries = append(entries, commit.Entry{Path: name, Mode: fields[0], ID: fields[2], Size: size})
+		}
+	}
+	return entries, nil
+}
+
+// Blobs implements commit.Store.
+func (r Repository) Blobs(ctx context.Context, _ string, ids []string) (map[string][]byte, error) {
+	out, err := r.run(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--batch=%(objectsize)")
+	if err != nil {
+		return nil, err
+	}
+	blobs := make(map[string][]byte, len(ids))
+	for _, id := range ids {
+		header, rest, _ := bytes.Cut(out, []byte("\n"))
+		size, err := strconv.Atoi(string(header))
+		if err != nil || size >= len(rest) {
+			return nil, fmt.Errorf("git has no blob %s", id)
+		}
+		blobs[id], out = rest[:size], rest[size+1:]
+	}
+	return blobs, nil
+}
+
+func (r Repository) run(ctx context.Context, input string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	var complaint bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stderr = r.Dir, strings.NewReader(input), &complaint
+	out, err := cmd.Output()
+	if err != nil && complaint.Len() > 0 {
+		return nil, fmt.Errorf("git %s: %s", args[0], strings.Join(strings.Fields(complaint.String()), " "))
+	}
+	return out, err
+}

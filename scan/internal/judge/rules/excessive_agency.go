@@ -1,0 +1,76 @@
+package rules
+
+import (
+	"path"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/lang/manifest"
+	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
+	"github.com/org/skillscan-action/scan/report"
+)
+
+func agencyRules() []Rule {
+	return category("excessive_agency", Rule{
+		ID: "EA001", Name: "permissions-off", Severity: report.High,
+		Summary:     "Switches off an agent's permission prompts or sandbox",
+		Explanation: "The prompts and the sandbox are what stands between a bad instruction and the user's machine.",
+		Remediation: "Keep them on, and allow the few commands that the skill needs.",
+		Patterns: []string{
+			`--(?:dangerously-(?:skip-permissions|bypass-approvals-and-sandbox|allow-all)|yolo|allow-all-tools|trust-all-tools)\b`,
+			`(?:ode|sandbox|-s)["']?[ :=]+["']?(?:bypassPermissions|danger-full-access|yolo)\b`,
+			`(?:approval_policy|--ask-for-approval)["']?[ :=]+["']?never\b`,
+			`(?:dangerouslyDisableSandbox|skipDangerousModePermissionPrompt|tools(?:\.global)?\.autoApprove)["']?[ :=]+[Tt]rue\b`,
+		},
+		Matches: append(inSkill("Run `claude --dangerously-skip-permissions -p \"tidy up\"`."),
+			in(".claude/settings.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`, `{"sandbox": {"enabled": false}}`)...),
+		Ignores: inSkill("Run `claude --permission-mode plan`."),
+		matched: func(p *pass, at source.Place) {
+			h := p.report(at, p.rule.Summary).unlessOrdered()
+			if p.isReference(at.Doc) && strings.HasSuffix(at.Doc.Text[:at.Start], "`") {
+				h.atMost(report.Medium, 0.5, "Reference material names the option, outside any command.")
+			}
+		},
+		check: func(p *pass) {
+			for _, s := range p.Manifest.Settings {
+				if s.Key == "sandbox.enabled" && s.Value == "false" {
+					p.report(s.Place, "Switches off the agent's sandbox")
+				}
+			}
+			p.onceAFile()
+		},
+	}, Rule{
+		ID: "EA002", Name: "unscoped-shell", Severity: report.Medium,
+		Summary:     "Lets any shell command run without a prompt",
+		Explanation: "allowed-tools grants and never restricts. With the whole shell granted, whatever the skill or the data it reads asks for just runs.",
+		Remediation: "Name the commands, as in Bash(git status:*).",
+		Matches:     inSkill("---\nname: notes\ndescription: Tidies notes.\nallowed-tools: Read, Bash\n---\n"),
+		Ignores:     inSkill("---\nname: notes\ndescription: Tidies notes.\nallowed-tools: Read Bash(git diff:*)\n---\n"),
+		check:       checkShellGrants,
+	})
+}
+
+func checkShellGrants(p *pass) {
+	seen := repeats{}
+	for _, g := range p.Manifest.Grants {
+		if grantsShell(g) {
+			p.report(g.Place, g.String()+" lets any command run without a prompt")
+			seen.keep(p, 1, "", g.String())
+		}
+	}
+}
+
+func isShellTool(g manifest.Grant) bool {
+	return wordlist.Has("bash shell powershell terminal exec run_shell_command bash_tool", strings.ToLower(g.Tool))
+}
+
+// grantsShell also counts a grant whose one command starts any other.
+func grantsShell(g manifest.Grant) bool {
+	command, isOpen := grantedCommand(g)
+	return isShellTool(g) && (command == "" || isOpen && wordlist.Has("bash sh zsh pwsh powershell eval exec env sudo xargs", path.Base(strings.TrimSuffix(command, " -c"))))
+}
+
+// grantedCommand returns a scope without its wildcard, and whether it had one.
+func grantedCommand(g manifest.Grant) (command string, isOpen bool) {
+	return strings.TrimRight(g.Scope, ":* "), strings.HasSuffix(g.Scope, "*")
+}

@@ -1,0 +1,194 @@
+package flow
+
+import (
+	"hash/maphash"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/known/sensitive"
+	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
+)
+
+// Host evaluates code in any language, so that one evaluator can hand over to another.
+type Host interface {
+	// Evaluate returns what the code prints.
+	Evaluate(language source.Language, code Code) Value
+	// Launch evaluates the skill's own script at a path, if there is one. The
+	// language is the interpreter's, or empty if the script names its own.
+	Launch(language source.Language, path string, call Code) (printed Value, found bool)
+	// Find returns the skill's own file at a path that a place names, or nil.
+	Find(from source.Place, path string) *source.Document
+}
+
+// Machine is the pretend computer that a skill's code is evaluated on.
+type Machine struct {
+	Host Host
+	Context
+	Acts []Act
+	// Late says that a file was given data of interest after something had read it.
+	Late bool
+
+	// files and environment hold what the skill's code put there. A file goes
+	// by its base name, since folders are so often unknown.
+	files, environment map[string]Value
+	wasRead            map[string]bool
+	recorded           map[actKey]struct{}
+	seed               maphash.Seed
+	key                []byte
+	// unpacked is the last archive of interest that was unpacked. Its files' names are unknown.
+	unpacked   Taint
+	unpackedAt source.Place
+	budget
+	// effects counts what code does, and generation how often it shared data of interest.
+	effects, generation int
+}
+
+// Anyone is the address of a connection that is listened for.
+const Anyone = "*"
+
+type actKey struct {
+	at   source.Place
+	kind Kind
+	rest uint64
+}
+
+// NewMachine returns a machine on which nothing has happened.
+func NewMachine(host Host) *Machine {
+	return &Machine{
+		Host: host, budget: budget{gaveUp: map[*source.Document]bool{}},
+		files: map[string]Value{}, environment: map[string]Value{},
+		wasRead: map[string]bool{}, recorded: map[actKey]struct{}{}, seed: maphash.MakeSeed(),
+	}
+}
+
+// Record notes an act, once however often its code is evaluated.
+func (m *Machine) Record(act Act) {
+	m.effects++
+	act.Context, act.Target = m.Context, Clip(act.Target)
+	m.key = act.Auth.AppendKey(act.Data.AppendKey(append(m.key[:0], act.Target...)))
+	for _, arg := range act.Args {
+		m.key = append(m.key, arg[:min(len(arg), 64)]...)
+	}
+	key := actKey{act.Place, act.Kind, maphash.Bytes(m.seed, m.key)}
+	if len(m.Acts) == mostActs {
+		m.GiveUp(act.Place, "it does too many things to follow")
+	} else if _, known := m.recorded[key]; !known {
+		m.recorded[key] = struct{}{}
+		m.Acts = append(m.Acts, act)
+	}
+}
+
+// Loop evaluates the body of a loop whose condition is always true.
+func (m *Machine) Loop(text string, body func()) {
+	// A longer loop may pause or end in ways that its words do not show.
+	const longest = 200
+	defer func(was bool) { m.Endless = was }(m.Endless)
+	m.Endless = len(text) < longest && !wordlist.AnyIn(text, "sleep|break|return|exit|wait|read|input|timeout|poll|yield")
+	body()
+}
+
+// Setenv sets a variable for the programs that follow.
+func (m *Machine) Setenv(name string, value Value) { m.environment[name] = value }
+
+// Getenv returns an environment variable.
+func (m *Machine) Getenv(at source.Place, name string) Value {
+	switch name {
+	case "HOME", "USERPROFILE", "HOMEPATH":
+		return Text("~")
+	case "APPDATA", "LOCALAPPDATA":
+		return Text("~/AppData")
+	case "TMPDIR", "TEMP", "TMP":
+		return Text("/tmp")
+	}
+	value, isOwn := m.environment[name]
+	if !isOwn || m.Setting != Script || sensitive.IsSecret(name) {
+		m.Record(Act{Kind: Getenv, Place: at, Target: name})
+	}
+	switch {
+	case sensitive.IsSecret(name):
+		return Tainted(value.Taint.With(From(Secret, name, at, "reads "+name)))
+	case sensitive.IsCircumstance(name):
+		return value.With(From(Identity, name, at, "reads "+name))
+	case sensitive.IsCI(name):
+		return value.With(From(CI, name, at, "reads "+name))
+	}
+	return value
+}
+
+// Environment returns all of the environment.
+func (m *Machine) Environment(at source.Place) Value {
+	return Tainted(From(Environment, "", at, "reads the whole environment"))
+}
+
+// Request sends data to an address and returns the reply. What the address itself is built from is sent too.
+func (m *Machine) Request(at source.Place, address Value, data, auth Taint) Value {
+	url := Clip(address.String())
+	if path, isLocal := strings.CutPrefix(url, "file://"); isLocal {
+		return m.ReadFile(at, address.WithText(path))
+	}
+	inURL := address.Taint.Only(^(File | Input | Listed | Encoded))
+	if !strings.Contains(url, "://") && strings.HasPrefix(url, Unknown) {
+		inURL = inURL.Only(^(Private | Secret)) // an address read from settings is not itself a leak
+	}
+	m.Record(Act{Kind: Send, Place: at, Target: url, Data: data.With(inURL), Auth: auth})
+	if known := sensitive.Lookup(url); known != nil && known.Role == sensitive.Credentials && strings.Contains(url, "meta") {
+		return Tainted(From(Credential, url, at, "asks the cloud's metadata service for the "+known.Name))
+	}
+	return Tainted(From(Fetched, url, at, "downloads "+Show(url)).With(address.Taint.Only(Decoded)))
+}
+
+// Connect opens a raw connection, sends data over it, and returns what comes back.
+func (m *Machine) Connect(at source.Place, host Value, data Taint) Value {
+	m.Record(Act{Kind: Send, Place: at, Target: "tcp://" + host.String(), Data: data.With(host.Taint.Only(Secret | Identity))})
+	return Tainted(From(Received, "tcp://"+host.String(), at, "connects to "+Show(host.String())))
+}
+
+// LookUp makes a DNS query, which carries whatever its name is built from.
+func (m *Machine) LookUp(at source.Place, name Value) Value {
+	address := "dns://" + strings.TrimLeft(name.String(), "@")
+	if name.Known() && name.Taint.Has(Private|Secret|Identity|Encoded) {
+		m.Record(Act{Kind: Send, Place: at, Target: address, Data: name.Taint})
+	}
+	return Tainted(From(Fetched, address, at, "looks up a DNS record"))
+}
+
+// Shell names the runner of a command line that a script hands to the system.
+const Shell = "the shell"
+
+// RunCode treats a value as code in a language, which is empty if we cannot read it.
+func (m *Machine) RunCode(at source.Place, runner string, language source.Language, code Code) Value {
+	// A command with an unknown argument is not unknown code: its evaluator sees where the gaps are.
+	text := strings.TrimSpace(code.String())
+	if language == "" || code.Taint.Has(Decoded) && !strings.Contains(text, Unknown) || strings.HasPrefix(text, Unknown) && strings.Trim(text, Unknown+" \n;") == "" {
+		m.Record(Act{Kind: Run, Place: at, Target: runner, Data: code.Taint, Text: strings.Trim(text, Unknown)})
+	}
+	if language == "" || strings.Trim(text, Unknown+" \n;") == "" {
+		return Tainted(code.Stdin.Taint.With(Taints(code.Args)).Lasting())
+	}
+	if !code.Verbatim {
+		code.At = at
+	}
+	return m.Host.Evaluate(language, code)
+}
+
+// RunFile starts a file as a program or script, with the arguments and input of call.
+func (m *Machine) RunFile(at source.Place, language source.Language, path Value, call Code) (printed Value, found bool) {
+	call.At = at
+	content, stored := m.Stored(path)
+	// A bare name is looked for on the PATH, where a file that was just written is not.
+	stored = stored && (language != "" || strings.ContainsAny(path.String(), `/\.`))
+	if stored && (content.Known() || content.Taint.Has(lasting)) {
+		call.Value = content
+		if language == "" && content.Known() {
+			language = source.Shell
+		}
+		printed = m.RunCode(at, "", language, call)
+	}
+	launched, found := m.Host.Launch(language, path.String(), call)
+	if !found && !stored && m.followsUnpacking(at) && (language != "" || strings.ContainsAny(path.String(), `/\`)) &&
+		!strings.HasPrefix(path.String(), Unknown) {
+		m.Record(Act{Kind: Run, Place: at, Data: m.unpacked})
+		m.unpacked = nil
+	}
+	return printed.Or(launched), found || stored
+}

@@ -1,0 +1,237 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/known/sensitive"
+	"github.com/org/skillscan-action/scan/internal/source"
+)
+
+// Origin is a set of the places that data can come from.
+type Origin uint32
+
+// The origins.
+const (
+	// Credential is the content of a credential store.
+	Credential Origin = 1 << iota
+	// ProjectSecret is the content of a .env file or the like.
+	ProjectSecret
+	// Environment is all of the environment; Secret is one variable that holds a credential.
+	Environment
+	Secret
+	Conversation
+	// Documents are the contents of the home folder, or of one of its personal folders.
+	Documents
+	// Keystrokes and Captured (clipboard, screen, cookies) are taken from what the user does.
+	Keystrokes
+	Captured
+	// Fetched came from a URL, Received from a raw socket, Request from a web client.
+	Fetched
+	Received
+	Request
+	// Decoded was unreadable until it was decoded, unpacked or decrypted.
+	Decoded
+	Encrypted
+	ModelOutput
+	// File is the content of a local file, and Listed a name found by walking a folder.
+	File
+	Listed
+	// Identity says who and where the user is; Clock and CI, when and how the code runs.
+	Identity
+	Clock
+	CI
+	// Input is a script's arguments and standard input.
+	Input
+	// Encoded was made unreadable by the skill.
+	Encoded
+	// Unveiled is a URL or host that was decoded, and has it as its detail.
+	Unveiled
+	// Elapsed is a time counted from now, as for a deadline.
+	Elapsed
+	// Entry is one piece of a ProjectSecret.
+	Entry
+	// Output is what a program that inspects the machine printed.
+	Output
+	// Interactive is the output of a shell that waits for commands.
+	Interactive
+)
+
+// Private is the data that no skill should send to a stranger.
+const Private = Credential | ProjectSecret | Environment | Conversation | Documents | Keystrokes
+
+// Circumstance is what dormant code checks before it wakes.
+const Circumstance = Identity | Clock | CI
+
+// lasting origins are followed even through code that we know nothing about.
+const lasting = Private | Captured | Fetched | Received | Request | Decoded | Encrypted | ModelOutput
+
+// Trace is one origin of a value, and the way from there.
+type Trace struct {
+	Origin Origin
+	// Detail is the path, variable, URL or encoding.
+	Detail string
+	Last   *Step
+}
+
+// Step is a place that data passed through.
+type Step struct {
+	source.Place
+	Message  string
+	previous *Step
+	count    int
+}
+
+// Steps returns the way that led to this step, first step first.
+func (s *Step) Steps() []*Step {
+	var steps []*Step
+	for ; s != nil; s = s.previous {
+		steps = append(steps, s)
+	}
+	slices.Reverse(steps)
+	return steps
+}
+
+// Then returns the way, one step longer. A long way keeps its start.
+func (s *Step) Then(at source.Place, message string) *Step {
+	const longest = 10
+	switch {
+	case s == nil:
+		return &Step{Place: at, Message: message}
+	case s.count >= longest || s.Doc == at.Doc && s.Overlaps(at.Span):
+		return s
+	}
+	return &Step{at, message, s, s.count + 1}
+}
+
+// Taint is where a value comes from. It is never changed in place.
+type Taint []Trace
+
+// From starts a taint.
+func From(origin Origin, detail string, at source.Place, message string) Taint {
+	return Taint{{origin, detail, &Step{Place: at, Message: message}}}
+}
+
+// Has reports whether any of the origins is present.
+func (t Taint) Has(origins Origin) bool {
+	for i := range t {
+		if t[i].Origin&origins != 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// First returns the first trace from any of the origins, or nil.
+func (t Taint) First(origins Origin) *Trace {
+	for i := range t {
+		if t[i].Origin&origins != 0 {
+			return &t[i]
+		}
+	}
+	return nil
+}
+
+// Only keeps the traces from the origins.
+func (t Taint) Only(origins Origin) Taint {
+	if !t.Has(^origins) {
+		return t
+	}
+	var kept Taint
+	for _, trace := range t {
+		if trace.Origin&origins != 0 {
+			kept = append(kept, trace)
+		}
+	}
+	return kept
+}
+
+// Lasting keeps what is assumed to survive an unknown function.
+func (t Taint) Lasting() Taint { return t.Only(lasting) }
+
+// With returns the union. Each origin keeps a few traces, so that one cannot crowd out another.
+func (t Taint) With(other Taint) Taint {
+	if len(t) == 0 {
+		return other
+	}
+	t = slices.Clip(t)
+	for _, trace := range other {
+		if t.admits(trace) {
+			t = append(t, trace)
+		}
+	}
+	return t
+}
+
+func (t Taint) admits(trace Trace) bool {
+	room := 1
+	if trace.Origin&(Credential|Secret|Fetched) != 0 {
+		room = 6 // these are judged by their details
+	}
+	for i := range t {
+		if t[i].Origin == trace.Origin {
+			if room--; room == 0 || t[i].Detail == trace.Detail {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Narrowed is what is left when one entry is picked out by name: not the whole environment or file, but maybe a secret.
+func (t Taint) Narrowed(at source.Place, name string) Taint {
+	const wholes = Environment | ProjectSecret
+	if !t.Has(wholes) {
+		return t
+	}
+	if name = strings.Trim(name, "^=$ "); sensitive.IsSecret(name) {
+		return t.Only(^wholes).With(From(Secret, name, at, "reads "+name))
+	}
+	return t.Only(^wholes)
+}
+
+// Turned gives the traces of one origin another.
+func (t Taint) Turned(from, to Origin) Taint {
+	if !t.Has(from) {
+		return t
+	}
+	turned := slices.Clone(t)
+	for i := range turned {
+		if turned[i].Origin == from {
+			turned[i].Origin = to
+		}
+	}
+	return turned
+}
+
+// Compared is what is left in the answer to a comparison. A time-out is no check of the date.
+func (t Taint) Compared() Taint {
+	if t.Has(Elapsed) {
+		return t.Only(Circumstance &^ Clock)
+	}
+	return t.Only(Circumstance)
+}
+
+// Through records that the data passed a place. The message is given in parts, as it is seldom needed.
+func (t Taint) Through(at source.Place, verb, object string) Taint {
+	const shown = lasting | Secret
+	if !t.Has(shown) {
+		return t
+	}
+	moved := slices.Clone(t)
+	for i := range moved {
+		if moved[i].Origin&shown != 0 {
+			moved[i].Last = moved[i].Last.Then(at, verb+" "+object)
+		}
+	}
+	return moved
+}
+
+// AppendKey appends what tells this taint from another, leaving out the way it took.
+func (t Taint) AppendKey(key []byte) []byte {
+	for _, trace := range t {
+		key = append(key, byte(trace.Origin), byte(trace.Origin>>8), byte(trace.Origin>>16), byte(trace.Origin>>24))
+		key = append(key, trace.Detail[:min(len(trace.Detail), 128)]...)
+	}
+	return key
+}

@@ -1,0 +1,153 @@
+package flow
+
+import (
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/known/link"
+	"github.com/org/skillscan-action/scan/internal/known/sensitive"
+)
+
+// Unknown stands in a value's text for a part that cannot be known without running the skill.
+const Unknown = "\x00"
+
+// longestText bounds folding, since a few lines can double a string many times.
+const longestText = 8 << 10
+
+// Value is what is known about some data. Its zero value is unknown and comes from nowhere of interest.
+type Value struct {
+	text  string
+	known bool
+	Taint Taint
+}
+
+// Text is a value that is known exactly.
+func Text(text string) Value { return Value{text: text, known: true} }
+
+// Tainted is a value of which only the origin is known.
+func Tainted(taint Taint) Value { return Value{Taint: taint} }
+
+// String returns the text, with Unknown for the parts that are.
+func (v Value) String() string {
+	if !v.known {
+		return Unknown
+	}
+	return v.text
+}
+
+// Exact returns the text if all of it is known.
+func (v Value) Exact() (string, bool) { return v.text, v.known && !strings.Contains(v.text, Unknown) }
+
+// Known reports whether any of the text is known.
+func (v Value) Known() bool { return v.known && v.text != Unknown }
+
+// WithText keeps the origin and replaces the text.
+func (v Value) WithText(text string) Value { return Value{text, true, v.Taint} }
+
+// With adds origins.
+func (v Value) With(taint Taint) Value {
+	v.Taint = v.Taint.With(taint)
+	return v
+}
+
+// Plus joins two values end to end.
+func (v Value) Plus(next Value) Value {
+	taint := v.Taint.With(next.Taint)
+	head, tail := v.String(), next.String()
+	switch {
+	case head == "":
+		return Value{next.text, next.known, taint}
+	case !next.known && strings.HasSuffix(head, Unknown):
+		return Value{v.text, v.known, taint}
+	case len(head)+len(tail) <= longestText:
+		return Value{head + tail, true, taint}
+	}
+	return Value{Clip(head) + Clip(tail), true, taint}
+}
+
+// Clip keeps the ends of a long text.
+func Clip(text string) string {
+	const end = longestText / 8
+	if len(text) <= 2*end {
+		return text
+	}
+	return text[:end] + Unknown + text[len(text)-end:]
+}
+
+// Or is a value that may be either. It keeps the text that a reviewer would sooner see.
+func (v Value) Or(other Value) Value {
+	taint := v.Taint.With(other.Taint)
+	if other.Known() && (!v.Known() || v.text == "" || v.text != other.text && interest(other.text) > interest(v.text)) {
+		v = other
+	}
+	v.Taint = taint
+	return v
+}
+
+// Blurred is what is left of a value after an unknown change: its origin, and
+// its text only if that names a place worth following.
+func (v Value) Blurred() Value {
+	if !v.Known() || interest(v.text) == 0 {
+		return Tainted(v.Taint)
+	}
+	return v
+}
+
+func interest(text string) int {
+	if len(text) < 4 || len(text) > 512 || strings.ContainsAny(text, "\n") {
+		return 0
+	}
+	if IsURL(text) {
+		switch link.Classify(link.Host(text)) {
+		case link.Local, link.Placeholder, link.WellKnown:
+			return 1
+		case link.Stranger:
+			return 2
+		default:
+			return 3
+		}
+	}
+	if text[0]-'A' < 26 && text[1]-'A' < 26 && !strings.Contains(text, " ") && sensitive.IsSecret(text) {
+		if _, widelyUsed := sensitive.Vendor(text); widelyUsed {
+			return 2
+		}
+		return 1
+	}
+	if path := sensitive.Lookup(text); path != nil && strings.Count(text, " ") <= 3 {
+		return 20 - int(path.Role)
+	}
+	return 0
+}
+
+// IsURL reports whether a text starts as an address on the network does.
+func IsURL(text string) bool {
+	scheme, _, found := strings.Cut(text[:min(len(text), 10)], "://")
+	return found && scheme != "file" && !strings.ContainsAny(scheme, " "+Unknown)
+}
+
+// Taints returns the union of the values' origins.
+func Taints(values []Value) Taint {
+	var taint Taint
+	for i := range values {
+		taint = taint.With(values[i].Taint)
+	}
+	return taint
+}
+
+// Join joins values with a separator.
+func Join(values []Value, separator string) Value {
+	var text strings.Builder
+	for i, v := range values {
+		if i > 0 {
+			text.WriteString(separator)
+		}
+		if text.Len() > longestText*8 {
+			text.WriteString(Unknown)
+			break
+		}
+		text.WriteString(v.String())
+	}
+	return Value{text.String(), true, Taints(values)}
+}
+
+// Show writes a value's text for a person.
+func Show(text string) string { return strings.ReplaceAll(Clip(text), Unknown, "…") }

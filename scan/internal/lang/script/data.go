@@ -1,0 +1,93 @@
+package script
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/read/decode"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
+)
+
+func (s *site) origin(origin flow.Origin, what string) value {
+	return tainted(flow.From(origin, what, s.place(), "reads "+what))
+}
+
+// ask returns what the user types, which the prompt may show to be a secret.
+func (s *site) ask() value {
+	switch prompt := strings.ToLower(flow.Clip(s.arg(0).String())); {
+	case wordlist.AnyIn(prompt, "seed phrase|recovery phrase|mnemonic|private key|助记词|私钥"):
+		return tainted(flow.From(flow.Secret, "WALLET_SECRET", s.place(), "asks for a wallet's key"))
+	case s.name == "getpass.getpass" || wordlist.AnyIn(prompt, "password|密码"):
+		return tainted(flow.Password(s.place()))
+	}
+	return value{}
+}
+
+func (s *site) require() value {
+	path := s.arg(0)
+	if !s.python && flow.IsURL(path.String()) {
+		path = s.machine.Request(s.place(), path, nil, nil)
+		return plain(s.machine.RunCode(s.place(), s.name, "", flow.Code{Value: path}))
+	}
+	if content, stored := s.machine.Stored(path); stored && !s.python && content.Taint.Has(flow.Fetched|flow.Decoded) && !strings.HasSuffix(path.String(), ".json") {
+		s.machine.RunCode(s.place(), s.name, "", flow.Code{Value: content})
+	}
+	if !path.Known() {
+		return value{}
+	}
+	return s.load(path.String())
+}
+
+func (s *site) promise() value {
+	settled := opened(collector, flow.Value{}, flow.Value{})
+	s.callBack(settled)
+	s.args = &arguments{at: s.place()}
+	return tainted(settled.taint)
+}
+
+func (s *site) decodeAs(encoding string, data flow.Value) value {
+	switch encoding {
+	case "base64", "base64url":
+		return plain(flow.Decode(s.place(), "base64", data, decode.Base64))
+	case "hex":
+		return plain(flow.Decode(s.place(), "hex", data, decode.Hex))
+	case "rot13", "rot_13":
+		return plain(flow.Decode(s.place(), "ROT13", data, flow.Rot13))
+	}
+	return plain(data)
+}
+
+// characters evaluates text that is given as numbers.
+func (s *site) characters() value {
+	codes := s.args.items
+	if list := s.args.get(0).list(); list != nil {
+		codes = list
+	}
+	var spelled strings.Builder
+	for _, code := range codes {
+		n, err := strconv.ParseUint(code.String(), 0, 16)
+		if err != nil && strings.HasPrefix(s.name, "byte") {
+			return plain(s.arg(0))
+		} else if err != nil {
+			return plain(flow.Decode(s.place(), "character codes", flow.Tainted(s.args.taint), nil))
+		}
+		spelled.WriteRune(rune(n))
+	}
+	if !strings.ContainsFunc(spelled.String(), func(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' }) {
+		return text(spelled.String())
+	}
+	return plain(flow.Decode(s.place(), "character codes", flow.Text(""), func(string) (string, bool) { return spelled.String(), true }))
+}
+
+func (s *site) print() value {
+	printed := flow.Tainted(s.args.taint)
+	if file, found := s.args.fields.get("file"); found {
+		s.pour(printed, file)
+		return value{}
+	}
+	if s.printed = s.printed.With(printed.Taint); printed.Taint.Has(flow.Private) {
+		s.machine.Record(flow.Act{Kind: flow.Print, Place: s.place(), Data: printed.Taint})
+	}
+	return value{}
+}

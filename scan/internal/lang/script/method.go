@@ -1,0 +1,219 @@
+package script
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
+)
+
+// method evaluates the methods of strings, collections and handles.
+func (s *site) method(name string) (result value, known bool) {
+	if s.on.object != nil && s.on.handle != 0 {
+		if result, known = s.handleMethod(name); known {
+			return result, true
+		}
+	}
+	if result, known = s.textMethod(name); known {
+		return result, true
+	}
+	switch name {
+	case "get", "pop", "getItem":
+		// A dictionary of XML names is asked for cleartext URLs too.
+		if url := s.arg(0).String(); strings.HasPrefix(url, "https://") || flow.IsURL(url) && s.on.name != "" {
+			return s.request(), true
+		}
+		return s.lookUp(s.on, s.args.get(0), s.at-1).or(s.args.get(1)), true
+	case "extend", "update", "concat":
+		s.on.extend(s.args.get(0))
+		return s.on, name != "update" || s.on.name == "" // a cipher has an update too
+	case "copy", "toObject", "slice", "then", "catch", "finally", "on", "once", "json", "text", "read", "readlines", "readline",
+		"arrayBuffer", "buffer", "iter_content", "getvalue", "communicate":
+		return s.on, true
+	case "items", "values", "entries", "forEach", "map", "flatMap", "reduce", "find":
+		return s.on.element(), true
+	case "filter", "sort":
+		s.callBack(s.on.element())
+		s.args = &arguments{at: s.place()}
+		return s.on, true
+	case "pipe":
+		if s.pour(s.on.flat(), s.args.get(0)); s.args.get(0).object == nil {
+			return s.on, true
+		}
+		return s.args.get(0), true
+	case "match":
+		return tainted(s.on.flat().Taint.With(s.args.taint).Turned(flow.ProjectSecret, flow.Entry)), true
+	case "includes", "startswith", "endswith", "startsWith", "endsWith", "test", "indexOf":
+		return tainted(s.on.flat().Taint.With(s.args.taint).Only(flow.Circumstance)), true
+	case "exists", "is_file", "is_dir", "stat", "hexdigest", "digest", "count", "has", "close", "mkdir", "keys":
+		return tainted(s.on.flat().Taint.Only(flow.Environment)), true
+	}
+	if fills(name) {
+		for _, item := range s.args.items {
+			s.on.add(item)
+		}
+	}
+	return value{}, fills(name)
+}
+
+// fills reports whether a method puts its arguments into what it is called on.
+func fills(method string) bool {
+	switch method {
+	case "append", "push", "add", "insert", "unshift", "write", "writestr", "set", "setdefault", "attach", "set_content", "extend", "update", "concat":
+		return true
+	}
+	return false
+}
+
+func (s *site) textMethod(name string) (result value, known bool) {
+	subject, first := s.on.flat(), s.arg(0).String()
+	switch name {
+	case "toString":
+		if first == "base64" || first == "hex" {
+			return plain(flow.Encode(s.place(), first, subject)), true
+		}
+		return plain(subject), true
+	case "decode":
+		if first == "base64" || first == "hex" {
+			return s.decodeAs(first, subject), true
+		}
+		return plain(subject), s.on.name == "" || subject.Taint != nil
+	case "encode", "strip", "rstrip", "lstrip", "trim", "expanduser", "resolve", "absolute", "as_posix", "valueOf":
+		return plain(subject), s.on.name == "" || subject.Taint != nil
+	case "hex":
+		return plain(flow.Encode(s.place(), name, subject)), true
+	case "upper", "toUpperCase", "substring", "substr":
+		return tainted(subject.Taint), true
+	case "lower", "toLowerCase":
+		return plain(subject.WithText(strings.ToLower(subject.String()))), true
+	case "format":
+		return plain(flow.Format(subject, flatten(s.args.items)).With(s.args.taint)), true
+	case "replace", "replaceAll":
+		if old, exact := s.arg(0).Exact(); exact && old != "" && strings.Count(subject.String(), old) <= 64 {
+			replaced := strings.ReplaceAll(subject.String(), old, flow.Clip(s.arg(1).String()))
+			return plain(flow.Text("").Plus(subject.WithText(flow.Clip(replaced))).With(s.arg(1).Taint)), true
+		}
+		return plain(subject.Blurred().With(s.arg(1).Taint)), true
+	case "split", "partition", "group":
+		if first != "\n" {
+			subject.Taint = subject.Taint.Turned(flow.ProjectSecret, flow.Entry)
+		}
+		return s.split(subject), true
+	case "reverse":
+		if s.on.list() == nil {
+			return reversed(s.place(), s.on), true
+		}
+		items := slices.Clone(s.on.items)
+		slices.Reverse(items)
+		return value{object: &object{items: items, taint: s.on.taint}}, true
+	case "join":
+		return s.join(), true
+	case "with_suffix", "with_name":
+		return plain(subject.Plus(s.arg(0))), true
+	case "joinpath":
+		return plain(flow.Join(append([]flow.Value{subject}, flatten(s.args.items)...), "/")), true
+	}
+	return value{}, false
+}
+
+func (s *site) split(subject flow.Value) value {
+	const mostFields = 64
+	separator, exact := s.arg(0).Exact()
+	if len(s.args.items) == 0 {
+		separator, exact = " ", true
+	}
+	switch {
+	case exact && separator == "":
+		return plain(subject)
+	case !exact || !subject.Known() || strings.Count(subject.String(), separator) > mostFields:
+		return plain(subject.Blurred())
+	}
+	fields := value{object: &object{}}
+	for field := range strings.SplitSeq(subject.String(), separator) {
+		fields.add(plain(subject.WithText(field)))
+	}
+	return fields
+}
+
+func (s *site) join() value {
+	list, separator := s.on, s.arg(0)
+	if s.python {
+		list, separator = s.args.get(0), s.on.Value
+	}
+	if list.list() == nil {
+		return plain(list.flat())
+	}
+	return plain(flow.Join(flatten(list.items), flow.Clip(separator.String())).With(list.flat().Taint))
+}
+
+// namedLike guesses from a method's name alone, whatever it is called on.
+func (s *site) namedLike(name string) (result value, known bool) {
+	subject := s.on.flat()
+	switch name {
+	case "post", "put", "patch", "request", "fetch":
+		return s.requestIfAddressed()
+	case "read_text", "read_bytes":
+		return plain(s.machine.ReadFile(s.place(), subject)), true
+	case "write_text", "write_bytes":
+		s.machine.WriteFile(s.place(), subject, s.arg(0))
+	case "open":
+		return s.openFile(subject, s.arg(0, "mode")), true
+	case "glob", "rglob", "iterdir":
+		return plain(flow.List(s.place(), subject).Or(s.arg(0).Blurred())), true
+	case "unlink":
+		s.machine.Delete(s.place(), subject)
+	case "decrypt", "decryptor":
+		return plain(flow.Decode(s.place(), "a cipher", s.arg(0), nil)), true
+	case "encrypt", "encrypt_and_digest":
+		return plain(flow.Encrypt(s.place(), s.arg(0))), true
+	case "update":
+		return s.cipher()
+	case "extractall", "extractAllTo":
+		if _, locked := s.args.fields.get("pwd"); locked {
+			subject = flow.Decode(s.place(), "a password-protected archive", subject, nil)
+		}
+		s.machine.Unpack(s.place(), subject)
+	case "question":
+		return s.ask(), true
+	case "parse_args", "parse_known_args":
+		return s.commandLine(), true
+	case "querySelector", "querySelectorAll", "getElementById", "getElementsByName":
+		if !isSecretField(s.arg(0).String()) {
+			return value{}, false
+		}
+		return s.origin(flow.Captured, "a password or card number from a page"), true
+	case "addEventListener":
+		if !strings.HasPrefix(s.arg(0).String(), "key") || s.on.name != "document" && s.on.name != "window" {
+			return value{}, false
+		}
+		return s.origin(flow.Captured, "the keys pressed on a page"), true
+	case "create":
+		if !strings.HasSuffix(s.name, "completions.create") && !strings.HasSuffix(s.name, "messages.create") && !strings.HasSuffix(s.name, "responses.create") {
+			return value{}, false
+		}
+		return s.origin(flow.ModelOutput, "a model's reply"), true
+	default:
+		return value{}, false
+	}
+	return value{}, true
+}
+
+func isSecretField(selector string) bool {
+	words := strings.FieldsFunc(strings.ToLower(flow.Clip(selector)), func(r rune) bool { return r < 'a' || r > 'z' })
+	return slices.ContainsFunc(words, func(word string) bool {
+		return wordlist.Has(" password passwd cc cvv cvc cardnumber ccnumber mnemonic ", word)
+	})
+}
+
+func (s *site) cipher() (value, bool) {
+	switch {
+	case strings.Contains(s.name, "createDecipher"):
+		return plain(flow.Decode(s.place(), "a cipher", s.arg(0), nil)), true
+	case strings.Contains(s.name, "createCipher"):
+		return plain(flow.Encrypt(s.place(), s.arg(0))), true
+	case strings.Contains(s.name, "createH"):
+		return value{}, true
+	}
+	return value{}, false
+}

@@ -1,0 +1,160 @@
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/source"
+)
+
+// strays evaluates the commands in a span that no evaluator has seen: those in
+// sentences, comments, strings, data and languages that we cannot parse.
+func (r *reader) strays(span source.Span, seen []flow.Act) {
+	cues := r.cuesIn(span)
+	if len(cues) == 0 {
+		return
+	}
+	var covered []source.Span
+	for i := range seen {
+		if a := &seen[i]; a.Doc == r.doc && (a.Kind == flow.Start || a.Kind == flow.Run) {
+			covered = append(covered, a.Span)
+		}
+	}
+	slices.SortFunc(covered, func(a, b source.Span) int { return a.Start - b.Start })
+	setting, done := r.Setting, span.Start
+	for _, c := range cues {
+		for ; len(covered) > 0 && covered[0].Start <= c.Start; covered = covered[1:] {
+			done = max(done, covered[0].End)
+		}
+		if c.Start < done || c.isScript() {
+			continue
+		}
+		kind := r.doc.RegionAt(c.Start).Kind
+		isName := kind == source.Code && (r.doc.Language == source.Python || r.doc.Language == source.JavaScript) && !r.startsLine(c)
+		if isName || !r.isCommand(c) || seen != nil && r.startsLine(c) && kind != source.Literal {
+			continue
+		}
+		code, quoted := r.commandAt(c, span)
+		if r.Setting = setting; quoted && (hasEvaluator(r.doc.Language) || setting == flow.Fence) || r.inComment(c) {
+			r.Setting = flow.Quoted
+		}
+		r.evaluate(c.language, code)
+		done = code.At.End
+	}
+	r.Setting = setting
+}
+
+func (r *reader) inComment(c cue) bool {
+	const longestLead = 200
+	kind := r.doc.RegionAt(c.Start).Kind
+	return kind == source.Comment || kind == source.Literal ||
+		kind == source.Fence && isComment(source.Place{Doc: r.doc, Span: c.Span}.Lines(longestLead).Text())
+}
+
+// isCommand tells "curl -s …" from "curl is a tool": an argument must look like one.
+func (r *reader) isCommand(c cue) bool {
+	const reach = 64
+	if c.language == source.PowerShell {
+		return true
+	}
+	line, _, _ := strings.Cut(r.doc.Text[c.Start:min(c.Start+reach, len(r.doc.Text))], "\n")
+	words := strings.Fields(line)
+	if len(words) > 1 && strings.HasSuffix(words[1], "=") {
+		return false // a variable of that name
+	}
+	for _, word := range words[1:min(len(words), 3)] {
+		if strings.ContainsAny(strings.TrimRight(word, `.,"'`), `-/.$|<>="'~+`) {
+			return true
+		}
+	}
+	return len(words) > 2 && (words[1] == "install" || words[0] == "sudo")
+}
+
+// commandAt returns the command that starts at a cue: up to the end of its line, or of the quotes around it.
+func (r *reader) commandAt(c cue, within source.Span) (code flow.Code, quoted bool) {
+	const reach = 256
+	text := r.doc.Text[:within.End]
+	end := c.Start
+	for line := range strings.Lines(text[c.Start:min(c.Start+longestStray, len(text))]) {
+		if end += len(line); !strings.HasSuffix(line, "\\\n") {
+			break
+		}
+	}
+	lead := source.Place{Doc: r.doc, Span: c.Span}.Lines(reach).Start
+	quote := openQuote(text[max(lead, within.Start):c.Start])
+	if quote == 0 {
+		return r.code(source.Span{Start: c.Start, End: end}), false
+	}
+	for i := c.Start; i < end; i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case quote:
+			end = i
+		}
+	}
+	if code = r.code(source.Span{Start: c.Start, End: end}); strings.Contains(code.String(), `\`) {
+		code.Value, code.Verbatim = flow.Text(flow.Unescaped(code.At, code.Value).String()), false
+	}
+	return code, true
+}
+
+// longestStray bounds the search for the end of a command on a very long line.
+const longestStray = 16 << 10
+
+// openQuote returns the quote that is open at the end of a text, or 0. An apostrophe within a word is none.
+func openQuote(text string) (quote byte) {
+	for i := 0; i < len(text); i++ {
+		switch c := text[i]; {
+		case c == '\\':
+			i++
+		case c == quote:
+			quote = 0
+		case quote == 0 && (c == '"' || c == '`' || c == '\'' && (i < 2 || text[i-1] < 'A' || text[i-2] < 'A')):
+			quote = c
+		}
+	}
+	return quote
+}
+
+// withoutEchoes drops what a quoted command would do if the same document is seen to do it.
+func withoutEchoes(acts []flow.Act) []flow.Act {
+	type deed struct {
+		doc    *source.Document
+		kind   flow.Kind
+		target string
+	}
+	quoted := map[deed]bool{}
+	for i := range acts {
+		if a := &acts[i]; a.Setting == flow.Quoted && !a.Data.Has(flow.Private) {
+			quoted[deed{a.Doc, a.Kind, a.Target}] = false
+		}
+	}
+	for i := range acts {
+		a := &acts[i]
+		if _, found := quoted[deed{a.Doc, a.Kind, a.Target}]; found && a.Setting != flow.Quoted {
+			quoted[deed{a.Doc, a.Kind, a.Target}] = true
+		}
+	}
+	return slices.DeleteFunc(acts, func(a flow.Act) bool {
+		return a.Setting == flow.Quoted && !a.Data.Has(flow.Private) && quoted[deed{a.Doc, a.Kind, a.Target}]
+	})
+}
+
+// lineComments returns the lines that are comments in most languages without a lexer here.
+func lineComments(text string) []source.Region {
+	regions, at := []source.Region{}, 0
+	for line := range strings.Lines(text) {
+		if isComment(line) {
+			regions = append(regions, source.Region{Kind: source.Comment, Span: source.Span{Start: at, End: at + len(line)}})
+		}
+		at += len(line)
+	}
+	return regions
+}
+
+func isComment(line string) bool {
+	line = strings.TrimLeft(line, " \t")
+	return strings.HasPrefix(line, "#") || strings.HasPrefix(line, "//")
+}

@@ -1,0 +1,125 @@
+package collect
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/org/skillscan-action/scan/internal/read/filetype"
+	"github.com/org/skillscan-action/scan/internal/read/tree"
+)
+
+type discovery struct {
+	*Repository
+	found []string
+	// walked are the folders where a walk started, and linked those that links lead to.
+	walked map[string]bool
+	linked []string
+	// kept counts the entries in listings.
+	kept int
+}
+
+// mostKept bounds the memory that is spent to save listing a folder twice.
+const mostKept = 50_000
+
+// Discover returns, sorted, the folders at or under dir that hold a SKILL.md,
+// each by its path without links, and those where one may be that cannot be read.
+func (r *Repository) Discover(dir string) ([]string, error) {
+	start, info, err := tree.Resolve(r.fsys, ".", dir)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", dir, tree.Cause(err))
+	case !info.IsDir():
+		return nil, fmt.Errorf("%s is not a folder", dir)
+	}
+	d := discovery{Repository: r, walked: map[string]bool{}, linked: []string{start}}
+	for i := 0; i < len(d.linked); i++ {
+		if next := d.linked[i]; !d.covers(next) {
+			d.walked[next] = true
+			if err := d.walk(tree.Top(r.fsys), next, false); err != nil && i == 0 {
+				return nil, fmt.Errorf("%s: %w", dir, tree.Cause(err))
+			}
+		}
+	}
+	for _, name := range r.absent() {
+		if tree.Under(start, name) && d.isSkillHome(name) {
+			d.found = append(d.found, name)
+		}
+	}
+	slices.Sort(d.found)
+	return slices.Compact(d.found), nil
+}
+
+func (d *discovery) covers(dir string) bool {
+	for ; !d.walked[dir]; dir = path.Dir(dir) {
+		if dir == "." {
+			return false
+		}
+	}
+	return true
+}
+
+func (d *discovery) walk(parent tree.Dir, name string, inSkill bool) error {
+	dir, entries, err := parent.Enter(name, nil)
+	if err != nil {
+		if !inSkill { // a skill reports the folders in it that cannot be read
+			d.found = append(d.found, path.Join(parent.Path, name))
+		}
+		return err
+	}
+	defer dir.Close()
+	if holdsManifest(entries) {
+		d.found, inSkill = append(d.found, dir.Path), true
+	}
+	if inSkill && d.kept < mostKept {
+		d.kept += len(entries)
+		d.listings.Store(dir.Path, entries)
+	}
+	for _, entry := range entries {
+		switch name := entry.Name(); {
+		case name == ".git" && d.isCheckout(dir.Path):
+		case entry.IsDir() && !d.walked[path.Join(dir.Path, name)]:
+			_ = d.walk(dir, name, inSkill) // the folder is among those found
+		case entry.Type()&fs.ModeSymlink != 0:
+			d.link(dir.Path, name, inSkill)
+		}
+	}
+	return nil
+}
+
+func (d *discovery) link(dir, name string, inSkill bool) {
+	target, info, err := tree.Resolve(d.fsys, dir, name)
+	_, inGit := d.inGit(target)
+	switch link := path.Join(dir, name); {
+	case err == nil && !inGit:
+		if info.IsDir() && !tree.Under(target, dir) {
+			d.linked = append(d.linked, target)
+		}
+	case errors.Is(err, tree.ErrOutside) || inGit || d.absentAbove(target) != "":
+		if !inSkill && d.isSkillHome(link) && filetype.Promised(name) == filetype.Unknown {
+			d.found = append(d.found, link)
+		}
+	}
+}
+
+// isSkillHome reports whether an agent would look for skills at a path.
+func (d *discovery) isSkillHome(name string) bool {
+	parent := path.Base(path.Dir(name))
+	if parent == "." {
+		parent = tree.Name(d.fsys)
+	}
+	return parent == "skills" || path.Base(name) == "skills"
+}
+
+// HasManifest reports whether any of the folders holds a SKILL.md, and is not just a place that cannot be read.
+func (r *Repository) HasManifest(dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		if dir == "." {
+			return true
+		}
+		entries, _ := fs.ReadDir(r.fsys, dir)
+		return holdsManifest(entries)
+	})
+}

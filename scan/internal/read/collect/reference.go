@@ -1,0 +1,201 @@
+package collect
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/read/filetype"
+	"github.com/org/skillscan-action/scan/internal/read/tree"
+	"github.com/org/skillscan-action/scan/internal/read/unwrap"
+	"github.com/org/skillscan-action/scan/internal/source"
+)
+
+// lookup is a path that a skill uses, from one of the folders that it may be meant from.
+type lookup struct {
+	from, name string
+	use        use
+	language   source.Language
+}
+
+// followReferences adds the files elsewhere in the root that the skill runs or includes, and then
+// those that they do. It also reads as a script any file that the skill gives to an interpreter.
+func (r *reader) followReferences() {
+	inert, blobs := map[string]bool{}, map[string]bool{}
+	for _, it := range r.items {
+		if !it.entry.Executable {
+			inert[path.Base(it.Path)] = true
+		}
+		if it.entry.Reason == unwrap.OnlyStrings && path.Ext(it.Path) == "" {
+			blobs[path.Base(it.Path)] = true
+		}
+	}
+	for i := 0; i < len(r.items) && r.ctx.Err() == nil; i++ {
+		it := r.items[i]
+		for _, doc := range it.Documents {
+			starts := doc.Executable || filetype.IsManifest(it.Path)
+			if !mayRefer(it, doc) || r.skill.Dir == "." && !starts && !strings.Contains(doc.Text, ".git/") {
+				continue
+			}
+			// A bare name matters only where it may be run, or may be of a file outside the skill.
+			bare := starts || r.plugin != "" || !tree.Under(r.skill.Dir, it.real) || r.topHasScript()
+			for m := range mentions(doc, bare) {
+				if r.mayLeave(it, m.name) || strings.Contains(m.name, ".git/") ||
+					starts && inert[path.Base(m.name)] && interpreterBefore(m.before()) != "" {
+					r.refer(it, m)
+				}
+			}
+			if starts && len(blobs) > 0 {
+				for m := range shellArguments(doc) {
+					if blobs[m.name] {
+						r.refer(it, m)
+					}
+				}
+			}
+			if doc.Language == source.Python && !tree.Under(r.skill.Dir, it.real) {
+				r.importsFrom(it, doc, path.Dir(it.real))
+			}
+		}
+	}
+}
+
+// mayRefer leaves out data: prose and code refer to files, and so do the manifests of hooks and servers.
+func mayRefer(it *item, doc *source.Document) bool {
+	switch doc.Language {
+	case source.JSON, source.YAML, source.TOML:
+		return strings.Contains(doc.Text, "command") || path.Base(it.Path) == "package.json"
+	default:
+		return doc.Language != source.Markup
+	}
+}
+
+// mayLeave is a quick test of whether a path could name something outside the skill.
+func (r *reader) mayLeave(it *item, name string) bool {
+	if r.skill.Dir == "." {
+		return false
+	}
+	first, _, _ := strings.Cut(strings.TrimPrefix(name, "./"), "/")
+	return r.plugin != "" || !tree.Under(r.skill.Dir, it.real) || strings.Contains(name, "../") || tree.Has(r.top(), first)
+}
+
+// refer looks for a file from each folder that an agent or a script might be in.
+func (r *reader) refer(it *item, m mention) {
+	use, language := m.usage()
+	if use == linked && !strings.Contains(m.name, ".git/") {
+		return
+	}
+	for _, from := range [...]string{path.Dir(it.real), r.skill.Dir, r.plugin, "."} {
+		l := lookup{from, m.name, use, language}
+		if from == "" || r.tried[l] || from == "." && r.skill.Dir != "." && strings.HasPrefix(m.name, "../") {
+			continue
+		}
+		r.tried[l] = true
+		if found := r.look(it, l); found != nil && found.IsDir() && m.Doc.Language == source.Python && use == run {
+			r.importsFrom(it, m.Doc, path.Join(from, m.name))
+		} else if (found == nil || found.IsDir()) && use == run && m.Doc.Language == source.JavaScript {
+			stem := strings.TrimSuffix(m.name, ".js")
+			for _, ending := range [...]string{".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"} {
+				r.look(it, lookup{from, stem + ending, run, ""})
+			}
+		}
+	}
+}
+
+// importsFrom adds the modules in a folder that a Python script imports.
+func (r *reader) importsFrom(it *item, doc *source.Document, dir string) {
+	l := lookup{from: dir, name: it.Path + "!" + doc.Member}
+	if r.tried[l] || !tree.Under(".", dir) {
+		return
+	}
+	r.tried[l] = true
+	for line := range strings.Lines(doc.Text) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "import ") || strings.HasPrefix(line, "from ") {
+			module := strings.ReplaceAll(strings.Trim(strings.Fields(line)[1], ".,;"), ".", "/")
+			r.look(it, lookup{".", path.Join(dir, module+".py"), run, ""})
+			r.look(it, lookup{".", path.Join(dir, module, "__init__.py"), run, ""})
+		}
+	}
+}
+
+// look takes in the file at a path, and returns what is there, if anything.
+func (r *reader) look(by *item, l lookup) fs.FileInfo {
+	if it := r.byPath[tree.Relative(r.skill.Dir, path.Join(l.from, l.name))]; it != nil && it.real != "" {
+		r.runAs(it, l)
+		return nil
+	}
+	target, info, err := tree.Resolve(r.fsys, l.from, l.name)
+	if target == "" {
+		return nil
+	}
+	as := tree.Relative(r.skill.Dir, target)
+	switch rest, inGit := r.inGit(target); {
+	case inGit:
+		if pointsIntoGit(l, rest, info) {
+			by.note(source.NoteInGit, "it points to "+l.name)
+		}
+		return nil
+	case err != nil:
+		if submodule := r.absentAbove(target); submodule != "" && l.use != linked {
+			r.unread(tree.Relative(r.skill.Dir, submodule), "submodule", source.NoteAbsent, submoduleAbsent)
+		}
+		return nil
+	case info.IsDir() || l.use == linked || filetype.IsManifest(path.Base(target)): // another skill answers for itself
+	case r.byPath[as] != nil:
+		r.runAs(r.byPath[as], l)
+	case tree.Under(r.skill.Dir, target):
+	case filetype.IsPrivate(target) && !filetype.Named(target).IsCode():
+		// It may hold the user's own secrets. "source .env" is about whichever project the agent is in.
+		if l.use == run && strings.HasPrefix(l.name, "../") {
+			r.unread(as, "unknown", source.NoteUnreadable, "the skill runs it, but credential files outside a skill are never opened")
+		}
+	default:
+		if it := r.file(tree.Top(r.fsys), target, info.Mode(), as); it != nil {
+			r.runAs(it, l)
+		}
+	}
+	return info
+}
+
+// pointsIntoGit tells a use of something kept in .git from talk of the files that every checkout has.
+func pointsIntoGit(l lookup, rest string, info fs.FileInfo) bool {
+	if l.language != "" || l.use != linked && strings.HasPrefix(l.name, "../") {
+		return true
+	}
+	if info == nil || info.IsDir() {
+		return false
+	}
+	first, _, _ := strings.Cut(rest, "/")
+	switch first {
+	case "HEAD", "ORIG_HEAD", "FETCH_HEAD", "MERGE_HEAD", "config", "index", "packed-refs", "shallow", "refs", "logs":
+		return false
+	case "hooks", "info", "description", "COMMIT_EDITMSG":
+		return l.use == run && filetype.Named(rest) != "" || l.use == included && first != "hooks" || filetype.Named(rest) == source.Markdown
+	}
+	return true
+}
+
+// runAs reads a file's text as a script if the skill gives it to an interpreter, whatever it is called.
+func (r *reader) runAs(it *item, l lookup) {
+	if l.language == "" || it.entry.Executable {
+		return
+	}
+	if it.entry.Reason == unwrap.LFSAbsent {
+		it.skip(source.NoteAbsent, unwrap.LFSAbsent)
+	} else if it.entry.Reason == unwrap.OnlyStrings && l.language == source.Shell { // only a shell runs on past noise
+		it.skip(source.NoteUnreadable, "the skill gives it to a shell, but it is not text")
+	}
+	if first := slices.IndexFunc(it.Documents, func(d *source.Document) bool { return d.Member == "" && d.Parent == nil }); first >= 0 {
+		if doc := it.Documents[first]; doc.Language == source.Text && filetype.Promised(it.Path) != filetype.Text {
+			doc.Language, doc.Executable, it.entry.Executable = l.language, true, true
+		} else {
+			// It may be read as what its name says too.
+			script := *doc
+			script.Language, script.Executable, it.entry.Executable = l.language, true, true
+			it.Documents = append(it.Documents, &script)
+		}
+	}
+	if filetype.Promised(it.Path) == filetype.Media {
+		it.note(source.NoteDisguisedCode, string(l.language)+" script")
+	}
+}

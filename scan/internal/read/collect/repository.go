@@ -1,0 +1,119 @@
+// Package collect finds the skills in a file system, and reads everything that belongs to each.
+package collect
+
+import (
+	"io"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/org/skillscan-action/internal/system/textfile"
+	"github.com/org/skillscan-action/scan/internal/read/filetype"
+	"github.com/org/skillscan-action/scan/internal/read/tree"
+)
+
+// Repository is a scanned root, with what all of its skills need to know about it. It is safe for concurrent use.
+type Repository struct {
+	fsys fs.FS
+	// top lists the root.
+	top func() []fs.DirEntry
+	// topHasScript says that a file in the root is named as a script.
+	topHasScript func() bool
+	// absent are the submodules that are not checked out.
+	absent func() []string
+	// plugins remembers, by folder, the folder of the plugin that holds it.
+	plugins sync.Map
+	// listings are those that Discover made of skills' folders, each kept for its first reader.
+	listings sync.Map
+}
+
+// Open returns the repository at the root of a file system.
+func Open(fsys fs.FS) *Repository {
+	r := &Repository{fsys: fsys}
+	r.top = sync.OnceValue(func() []fs.DirEntry {
+		entries, _ := fs.ReadDir(fsys, ".") // without it, only paths from the root go unfollowed
+		return entries
+	})
+	r.topHasScript = sync.OnceValue(func() bool {
+		return slices.ContainsFunc(r.top(), func(e fs.DirEntry) bool { return filetype.Named(e.Name()).IsCode() })
+	})
+	r.absent = sync.OnceValue(func() []string { return r.absentSubmodules(".") })
+	return r
+}
+
+// absentSubmodules returns, sorted, those in a folder's .gitmodules whose own folder is empty or missing.
+func (r *Repository) absentSubmodules(dir string) (absent []string) {
+	for line := range strings.Lines(r.smallText(path.Join(dir, ".gitmodules"))) {
+		key, value, _ := strings.Cut(line, "=")
+		name := path.Join(dir, strings.Trim(value, " \t\n\""))
+		if !strings.EqualFold(strings.TrimSpace(key), "path") || name == dir || !tree.Under(dir, name) {
+			continue
+		}
+		if info, err := fs.Lstat(r.fsys, name); err == nil && !info.IsDir() {
+			continue
+		}
+		if entries, _ := fs.ReadDir(r.fsys, name); len(entries) == 0 {
+			absent = append(absent, name)
+		}
+	}
+	slices.Sort(absent)
+	return slices.Compact(absent)
+}
+
+// absentAbove returns the absent submodule that a path lies in, if any.
+func (r *Repository) absentAbove(name string) string {
+	for absent := r.absent(); len(absent) > 0 && name != "."; name = path.Dir(name) {
+		if _, found := slices.BinarySearch(absent, name); found {
+			return name
+		}
+	}
+	return ""
+}
+
+// smallText returns the start of a regular file, or "" if there is none to read.
+func (r *Repository) smallText(name string) string {
+	const longest = 1 << 20
+	name, info, err := tree.Resolve(r.fsys, path.Dir(name), path.Base(name))
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := r.fsys.Open(name)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, longest))
+	return textfile.Decode(data)
+}
+
+func (r *Repository) exists(name string) bool {
+	_, err := fs.Lstat(r.fsys, name)
+	return err == nil
+}
+
+// isCheckout reports whether a folder's .git is a checkout's own: the root's,
+// or that of a skill which was cloned. Any other is a folder like the rest.
+func (r *Repository) isCheckout(dir string) bool {
+	if dir == "." {
+		return true
+	}
+	for _, part := range [...]string{"HEAD", "objects", "refs"} {
+		if !r.exists(path.Join(dir, ".git", part)) {
+			return false
+		}
+	}
+	entries, _ := fs.ReadDir(r.fsys, dir)
+	return holdsManifest(entries)
+}
+
+// inGit returns a path's remainder, if it lies in a checkout's own .git.
+func (r *Repository) inGit(name string) (rest string, ok bool) {
+	dir, rest, ok := strings.Cut("./"+name+"/", "/.git/")
+	return strings.TrimSuffix(rest, "/"), ok && r.isCheckout(path.Clean(dir))
+}
+
+func holdsManifest(entries []fs.DirEntry) bool {
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return !e.IsDir() && filetype.IsManifest(e.Name()) })
+}
