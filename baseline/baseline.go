@@ -39,6 +39,25 @@ func keyOf(skill *report.Skill, f *report.Finding) key {
 	return key{nameOf(skill), entryRule(f.ID), f.Fingerprint}
 }
 
+// keysOf adds the keys that earlier releases gave the finding.
+func keysOf(skill *report.Skill, f *report.Finding) []key {
+	keys := []key{keyOf(skill, f)}
+	for _, fingerprint := range f.Former {
+		keys = append(keys, key{keys[0].skill, keys[0].rule, fingerprint})
+	}
+	return keys
+}
+
+// entryFor returns the position in the index of the entry that covers a finding.
+func entryFor(index map[key]int, skill *report.Skill, f *report.Finding) (at int, covered bool) {
+	for _, k := range keysOf(skill, f) {
+		if at, covered = index[k]; covered {
+			break
+		}
+	}
+	return at, covered
+}
+
 // entryRule files all of a review's findings, which share a fingerprint, under its rejection.
 func entryRule(id string) string {
 	if view.FromReview(id) {
@@ -74,7 +93,7 @@ func (f *File) Apply(skills []report.Skill, now time.Time) []report.Notice {
 	for i := range skills {
 		for j := range skills[i].Findings {
 			finding := &skills[i].Findings[j]
-			switch at, covered := index[keyOf(&skills[i], finding)]; {
+			switch at, covered := entryFor(index, &skills[i], finding); {
 			case !covered:
 			case f.Entries[at].expired(today):
 				expired = append(expired, fmt.Sprintf("%s in %s on %s", finding.ID, f.Entries[at].Skill, f.Entries[at].Expires))
@@ -157,7 +176,9 @@ func deadIn(skills []report.Skill) func(*Entry) bool {
 	for i := range skills {
 		scanned[nameOf(&skills[i])] = &skills[i]
 		for j := range skills[i].Findings {
-			found[keyOf(&skills[i], &skills[i].Findings[j])] = true
+			for _, k := range keysOf(&skills[i], &skills[i].Findings[j]) {
+				found[k] = true
+			}
 		}
 	}
 	return func(e *Entry) bool {

@@ -29,6 +29,8 @@ type Finding struct {
 	Tags        []string `json:"tags"`
 	Fingerprint string   `json:"match_fingerprint"`
 	Status      Status   `json:"status"`
+	// Former are other fingerprints that earlier releases gave this finding. A baseline may hold one of them.
+	Former []string `json:"-"`
 	// Executable says that the finding is in a file that runs, which weighs more.
 	Executable bool `json:"executable,omitempty"`
 	// ShownIn is the Source of another skill that displays this same finding.

@@ -19,6 +19,9 @@ type Skill struct {
 	// Siblings are the folder names of the other skills in the same parent folder.
 	// The slice is shared between them, and includes Folder.
 	Siblings []string
+	// FormerDirs are the folders, within Dir, of skills that earlier releases reported these files under.
+	// Each finding gets the fingerprints that it had there.
+	FormerDirs []string
 }
 
 // File is one entry of a skill's folder.
@@ -26,6 +29,8 @@ type File struct {
 	Path string
 	// SHA256 is the hex digest of the whole content.
 	SHA256 string
+	// Loaded says that an agent reads the file by itself, as it does a SKILL.md, a CLAUDE.md or a command.
+	Loaded bool
 	// Documents are the texts in the file, each before those decoded from it.
 	Documents []*Document
 	Notes     []Note

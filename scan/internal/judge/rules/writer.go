@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,8 +18,9 @@ import (
 // writer turns hits into findings. All of a skill's text leaves the engine
 // through it: redacted, clipped, and copied so that the file can be freed.
 type writer struct {
-	redactor *secret.Redactor
-	indexes  map[*source.Document]*position.Index
+	redactor   *secret.Redactor
+	indexes    map[*source.Document]*position.Index
+	formerDirs []string
 }
 
 // Limits in bytes on what a report quotes.
@@ -29,7 +31,7 @@ const (
 )
 
 func newWriter(skill *facts.Skill) *writer {
-	return &writer{secret.NewRedactor(skill.Secrets), map[*source.Document]*position.Index{}}
+	return &writer{secret.NewRedactor(skill.Secrets), map[*source.Document]*position.Index{}, skill.FormerDirs}
 }
 
 func (w *writer) findings(hits []*hit) []report.Finding {
@@ -49,7 +51,10 @@ func (w *writer) findings(hits []*hit) []report.Finding {
 		for _, s := range h.steps {
 			f.Steps = append(f.Steps, report.Step{Message: w.line(s.message), Location: w.locate(s.at)})
 		}
-		first := fingerprint(h)
+		first := fingerprint(h, "")
+		for _, dir := range w.formerDirs {
+			f.Former = append(f.Former, fingerprint(h, dir))
+		}
 		if f.Fingerprint = first; copies[first] > 0 {
 			f.Fingerprint = report.Fingerprint(f.ID, h.at.Doc.File.Path, first, strconv.Itoa(copies[first]))
 		}
@@ -62,12 +67,18 @@ func (w *writer) findings(hits []*hit) []report.Finding {
 
 // fingerprint covers the whole lines of the hit and of its steps, not the
 // match alone, so that it outlives a change to the rule's pattern.
-func fingerprint(h *hit) string {
+func fingerprint(h *hit, from string) string {
+	name := func(doc *source.Document) string {
+		if relative, err := filepath.Rel(from, doc.File.Path); from != "" && err == nil {
+			return filepath.ToSlash(relative)
+		}
+		return doc.File.Path
+	}
 	evidence := appendEvidence(nil, h.at)
 	for _, s := range h.steps {
-		evidence = appendEvidence(append(evidence, s.at.Doc.File.Path), s.at)
+		evidence = appendEvidence(append(evidence, name(s.at.Doc)), s.at)
 	}
-	return report.Fingerprint(h.rule.ID, h.at.Doc.File.Path, append(evidence, h.resolved...)...)
+	return report.Fingerprint(h.rule.ID, name(h.at.Doc), append(evidence, h.resolved...)...)
 }
 
 func appendEvidence(evidence []string, at source.Place) []string {

@@ -17,6 +17,9 @@ type Act struct {
 	Data, Auth Taint
 	// Text is what is written, or what a program gets on its standard input.
 	Text string
+	// Inferred marks a Send whose Data was not followed all the way: it went into code that is not
+	// modelled, and the same code makes this request. The last step of the Data says where.
+	Inferred bool
 	Context
 }
 
