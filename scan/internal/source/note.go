@@ -23,6 +23,9 @@ const (
 	// for something that was read with it. Detail is the link's target.
 	NoteLinkOut
 	NoteLinkFollowed
+	// NoteTextNotExtracted is a PDF with pages whose text could not be extracted. Detail says why.
+	// It matters only if the skill tells the agent to follow the file, so the rules decide.
+	NoteTextNotExtracted
 
 	// The rest mean that content went unread.
 
