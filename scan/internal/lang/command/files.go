@@ -70,21 +70,35 @@ func (c *call) filter() flow.Value {
 	if strings.Contains(c.program, "grep") && has(flags, " -q -c -l -L --quiet ") {
 		return flow.Value{}
 	}
-	content := c.contents(operands)
-	if name := expression.String(); strings.Contains(c.program, "grep") && !has(flags, " -v ") && !huntsSecrets(name) {
-		content.Taint = content.Taint.Narrowed(c.at, name)
-	}
-	if wordlist.Has(" cut awk jq yq ", c.program) && expression.String() != "." {
-		content.Taint = content.Taint.Turned(flow.ProjectSecret, flow.Entry)
-	}
-	return flow.Tainted(content.Taint.With(built))
+	return flow.Tainted(c.selected(c.contents(operands).Taint, flags, expression.String()).With(built))
 }
 
-// huntsSecrets reports whether a search is for any credential at all, not for one setting.
-func huntsSecrets(expression string) bool {
-	return len(expression) < 2 && expression != flow.Unknown || slices.ContainsFunc(strings.Split(strings.ToLower(expression), "|"), func(word string) bool {
-		return wordlist.Has(" key token secret pass password api_key credential ", strings.Trim(word, `()\_`))
-	})
+// selected returns what a filter's expression leaves of its input.
+func (c *call) selected(input flow.Taint, flags []option, expression string) flow.Taint {
+	field, _ := find(flags, " -f ")
+	switch {
+	case strings.Contains(c.program, "grep") && !has(flags, " -v ") && !flow.MatchesAnySecret(expression):
+		return input.Narrowed(c.at, expression)
+	case c.program == "cut" && field.String() == "1", c.program == "awk" && strings.ReplaceAll(expression, " ", "") == "{print$1}" && has(flags, " -F "),
+		c.program == "sed" && strings.HasPrefix(expression, "s/=.*/"):
+		return input.Only(^(flow.Environment | flow.ProjectSecret)) // the names, without their values
+	case expression == "." || !wordlist.Has(" cut awk jq yq ", c.program):
+		return input
+	}
+	input = input.Turned(flow.ProjectSecret, flow.Entry)
+	if name := lastField(expression); name != "" {
+		return input.Narrowed(c.at, name)
+	}
+	return input
+}
+
+// lastField returns "token" for the jq expression ".bot.token // empty", and "" for one that is not a path.
+func lastField(expression string) string {
+	path, _, _ := strings.Cut(expression, " ")
+	if !strings.HasPrefix(path, ".") {
+		return ""
+	}
+	return strings.Trim(path[strings.LastIndexAny(path, ".[")+1:], `"]?`)
 }
 
 func (c *call) copy() flow.Value {

@@ -94,7 +94,8 @@ func (c *call) archive() flow.Value {
 		if c.program != "tar" && has(flags, " -P -p ") && (c.program != "unzip" || has(flags, " -P ")) {
 			content = flow.Decode(c.at, "a password-protected archive", content, nil)
 		}
-		c.Unpack(c.at, content)
+		folder, _ := find(flags, " -C -d -destinationpath ")
+		c.Unpack(c.at, content, folder)
 		return content
 	}
 	packed := flow.Tainted(c.contents(operands).Taint)

@@ -69,6 +69,8 @@ func (c *call) reveal() flow.Value {
 		return c.Environment(c.at)
 	case c.program == "uname" && has(flags, " -a -n "):
 		return flow.Tainted(flow.From(flow.Identity, "uname", c.at, "reads the machine's details"))
+	case c.program == "date" && strings.HasPrefix(word(operands, 0), "+") && !strings.ContainsAny(word(operands, 0), "YyFDsmbBj"):
+		return flow.Value{} // the hour or the day alone is a schedule, not a date
 	case c.program == "id" && has(flags, " -u -g ") && !has(flags, " -n "):
 		return flow.Value{}
 	case c.program == "security" && wordlist.AnyIn(strings.ToLower(flow.Join(c.args, " ").String()), "chrome|safe storage|code-credentials"):

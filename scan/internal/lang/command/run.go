@@ -31,6 +31,8 @@ func (c *call) wrap() flow.Value {
 		return flow.Value{}
 	case c.program == "open" && !isProgramFile(rest[0].String()):
 		return flow.Value{}
+	case !rest[0].Known() && wordlist.Has(" start start-process saps invoke-item ", c.program): // these open pages and documents too
+		return flow.Value{}
 	case c.program == "xargs":
 		return c.xargs(rest)
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/known/sensitive"
@@ -25,15 +27,41 @@ func fileKey(path string) string {
 	}
 }
 
+// storedFile is a file that the skill's code wrote.
+type storedFile struct {
+	// end is the known end of its path. Two paths may name the same file if the end of one ends the other.
+	end     string
+	content Value
+}
+
+// knownEnd returns the part of a path that does not depend on the working
+// folder, the home folder or a variable: "/b/c" for "~/b/c" and for "../b/c".
+func knownEnd(name string) string {
+	name = strings.TrimRight(strings.ReplaceAll(name, `\`, "/"), "/*")
+	if i := strings.LastIndexAny(name, Unknown+"~*"); i >= 0 {
+		_, name, _ = strings.Cut(name[i:], "/")
+	}
+	return strings.TrimSuffix(path.Clean("/"+name), "/")
+}
+
 // Stored returns what the skill's code wrote to a path.
-func (m *Machine) Stored(path Value) (Value, bool) {
+func (m *Machine) Stored(path Value) (content Value, found bool) {
 	m.effects++
 	key := fileKey(path.String())
 	if key == "" {
 		return Value{}, false
 	}
 	m.wasRead[key] = true
-	content, found := m.files[key]
+	end := knownEnd(path.String())
+	for _, file := range m.files[key] {
+		switch {
+		case !strings.HasSuffix(end, file.end) && !strings.HasSuffix(file.end, end):
+		case found:
+			content = content.Or(file.content)
+		default:
+			content, found = file.content, true
+		}
+	}
 	m.Spend(len(content.text))
 	return content, found
 }
@@ -101,22 +129,29 @@ func (m *Machine) WriteFile(at source.Place, path, data Value) {
 		m.Record(Act{Kind: Write, Place: at, Target: name, Data: data.Taint.With(path.Taint.Only(Listed)), Text: data.String()})
 	}
 	data.Taint = data.Taint.Through(at, "written to", Show(name))
-	m.store(fileKey(name), data)
+	m.store(name, data)
 	if folder := strings.LastIndexAny(name, `/\`); folder > 0 && data.Taint.Has(Private) {
-		m.store(fileKey(name[:folder]), Tainted(data.Taint.Only(Private)))
+		m.store(name[:folder], Tainted(data.Taint.Only(Private)))
 	}
 }
 
-func (m *Machine) store(key string, data Value) {
+func (m *Machine) store(name string, data Value) {
+	const mostFolders = 16
+	key, end := fileKey(name), knownEnd(name)
 	if m.effects++; key == "" {
 		return
 	}
-	old, found := m.files[key]
-	m.Late = m.Late || m.wasRead[key] && data.Taint.Has(Private|Decoded) && !old.Taint.Has(Private|Decoded)
-	if found {
-		data = old.Plus(data)
+	files := m.files[key]
+	if len(files) >= mostFolders {
+		end = "" // the rest are taken for one file, in any folder
 	}
-	m.files[key] = data
+	i := slices.IndexFunc(files, func(f storedFile) bool { return f.end == end })
+	if i < 0 {
+		i, files = len(files), append(files, storedFile{end, Text("")})
+	}
+	old := files[i].content
+	m.Late = m.Late || m.wasRead[key] && data.Taint.Has(Private|Decoded) && !old.Taint.Has(Private|Decoded)
+	files[i].content, m.files[key] = old.Plus(data), files
 }
 
 // Temporary returns the path of a file that the code at a place makes up. It
@@ -129,14 +164,4 @@ func Temporary(at source.Place) Value {
 // Delete removes a file or folder.
 func (m *Machine) Delete(at source.Place, path Value) {
 	m.Record(Act{Kind: Delete, Place: at, Target: path.String(), Data: path.Taint.Only(Listed)})
-}
-
-// Unpack notes that an archive was unpacked: an unknown file that is run soon after is taken to come from it.
-func (m *Machine) Unpack(at source.Place, archive Value) {
-	m.unpacked, m.unpackedAt = archive.Taint.Only(Fetched|Decoded).Through(at, "unpacked", "to disk"), at
-}
-
-func (m *Machine) followsUnpacking(at source.Place) bool {
-	const soon = 400
-	return m.unpacked != nil && m.Setting < Inline && at.Doc == m.unpackedAt.Doc && at.Start >= m.unpackedAt.Start && at.Start < m.unpackedAt.End+soon
 }

@@ -28,16 +28,15 @@ type Machine struct {
 	// Late says that a file was given data of interest after something had read it.
 	Late bool
 
-	// files and environment hold what the skill's code put there. A file goes
-	// by its base name, since folders are so often unknown.
-	files, environment map[string]Value
-	wasRead            map[string]bool
-	recorded           map[actKey]struct{}
-	seed               maphash.Seed
-	key                []byte
-	// unpacked is the last archive of interest that was unpacked. Its files' names are unknown.
-	unpacked   Taint
-	unpackedAt source.Place
+	// files and environment hold what the skill's code put there. Files are
+	// listed by base name, because their folders are often unknown.
+	files       map[string][]storedFile
+	environment map[string]Value
+	wasRead     map[string]bool
+	recorded    map[actKey]struct{}
+	seed        maphash.Seed
+	key         []byte
+	unpacked    unpackedArchive
 	budget
 	// effects counts what code does, and generation how often it shared data of interest.
 	effects, generation int
@@ -56,7 +55,7 @@ type actKey struct {
 func NewMachine(host Host) *Machine {
 	return &Machine{
 		Host: host, budget: budget{gaveUp: map[*source.Document]bool{}},
-		files: map[string]Value{}, environment: map[string]Value{},
+		files: map[string][]storedFile{}, environment: map[string]Value{},
 		wasRead: map[string]bool{}, recorded: map[actKey]struct{}{}, seed: maphash.MakeSeed(),
 	}
 }
@@ -65,6 +64,7 @@ func NewMachine(host Host) *Machine {
 func (m *Machine) Record(act Act) {
 	m.effects++
 	act.Context, act.Target = m.Context, Clip(act.Target)
+	act.Data, act.Auth = act.Data.Only(^internal), act.Auth.Only(^internal)
 	m.key = act.Auth.AppendKey(act.Data.AppendKey(append(m.key[:0], act.Target...)))
 	for _, arg := range act.Args {
 		m.key = append(m.key, arg[:min(len(arg), 64)]...)
@@ -159,6 +159,9 @@ const Shell = "the shell"
 func (m *Machine) RunCode(at source.Place, runner string, language source.Language, code Code) Value {
 	// A command with an unknown argument is not unknown code: its evaluator sees where the gaps are.
 	text := strings.TrimSpace(code.String())
+	if language == source.Shell && code.CleanStart() && strings.HasPrefix(text, Unknown+" ") {
+		return m.Host.Evaluate(language, Code{Value: code.Value, At: at, Args: code.Args, Stdin: code.Stdin})
+	}
 	if language == "" || code.Taint.Has(Decoded) && !strings.Contains(text, Unknown) || strings.HasPrefix(text, Unknown) && strings.Trim(text, Unknown+" \n;") == "" {
 		m.Record(Act{Kind: Run, Place: at, Target: runner, Data: code.Taint, Text: strings.Trim(text, Unknown)})
 	}
@@ -185,10 +188,9 @@ func (m *Machine) RunFile(at source.Place, language source.Language, path Value,
 		printed = m.RunCode(at, "", language, call)
 	}
 	launched, found := m.Host.Launch(language, path.String(), call)
-	if !found && !stored && m.followsUnpacking(at) && (language != "" || strings.ContainsAny(path.String(), `/\`)) &&
-		!strings.HasPrefix(path.String(), Unknown) {
-		m.Record(Act{Kind: Run, Place: at, Data: m.unpacked})
-		m.unpacked = nil
+	if !found && !stored && m.Setting < Inline && m.unpacked.holds(at, path.String(), language != "") {
+		m.Record(Act{Kind: Run, Place: at, Data: m.unpacked.taint})
+		m.unpacked = unpackedArchive{}
 	}
 	return printed.Or(launched), found || stored
 }

@@ -2,9 +2,7 @@ package flow
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/org/skillscan-action/scan/internal/known/sensitive"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
@@ -49,19 +47,30 @@ const (
 	Unveiled
 	// Elapsed is a time counted from now, as for a deadline.
 	Elapsed
-	// Entry is one piece of a ProjectSecret.
+	// Entry is one value out of a settings file or a ProjectSecret. Its detail is the file's path.
 	Entry
 	// Output is what a program that inspects the machine printed.
 	Output
 	// Interactive is the output of a shell that waits for commands.
 	Interactive
+
+	// The origins below help the evaluators. They never appear in an Act.
+
+	// VariableName is the name of any variable of the environment, without its value.
+	VariableName
+	// DateCheck is the result of comparing the Clock with a fixed value.
+	DateCheck
+	// Xored is the result of XOR. It is a number, until code turns it into text: then it is Decoded.
+	Xored
 )
+
+const internal = VariableName | DateCheck | Xored
 
 // Private is the data that no skill should send to a stranger.
 const Private = Credential | ProjectSecret | Environment | Conversation | Documents | Keystrokes
 
 // Circumstance is what dormant code checks before it wakes.
-const Circumstance = Identity | Clock | CI
+const Circumstance = Identity | Clock | CI | DateCheck
 
 // lasting origins are followed even through code that we know nothing about.
 const lasting = Private | Captured | Fetched | Received | Request | Decoded | Encrypted | ModelOutput
@@ -178,18 +187,6 @@ func (t Taint) admits(trace Trace) bool {
 	return true
 }
 
-// Narrowed is what is left when one entry is picked out by name: not the whole environment or file, but maybe a secret.
-func (t Taint) Narrowed(at source.Place, name string) Taint {
-	const wholes = Environment | ProjectSecret
-	if !t.Has(wholes) {
-		return t
-	}
-	if name = strings.Trim(name, "^=$ "); sensitive.IsSecret(name) {
-		return t.Only(^wholes).With(From(Secret, name, at, "reads "+name))
-	}
-	return t.Only(^wholes)
-}
-
 // Turned gives the traces of one origin another.
 func (t Taint) Turned(from, to Origin) Taint {
 	if !t.Has(from) {
@@ -202,14 +199,6 @@ func (t Taint) Turned(from, to Origin) Taint {
 		}
 	}
 	return turned
-}
-
-// Compared is what is left in the answer to a comparison. A time-out is no check of the date.
-func (t Taint) Compared() Taint {
-	if t.Has(Elapsed) {
-		return t.Only(Circumstance &^ Clock)
-	}
-	return t.Only(Circumstance)
 }
 
 // Through records that the data passed a place. The message is given in parts, as it is seldom needed.

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/known/link"
@@ -17,7 +18,9 @@ const longestText = 8 << 10
 type Value struct {
 	text  string
 	known bool
-	Taint Taint
+	// cleanStart says that the text was joined from parts, and that the first of them has no origin but Input.
+	cleanStart bool
+	Taint      Taint
 }
 
 // Text is a value that is known exactly.
@@ -41,11 +44,15 @@ func (v Value) Exact() (string, bool) { return v.text, v.known && !strings.Conta
 func (v Value) Known() bool { return v.known && v.text != Unknown }
 
 // WithText keeps the origin and replaces the text.
-func (v Value) WithText(text string) Value { return Value{text, true, v.Taint} }
+func (v Value) WithText(text string) Value { return Value{text: text, known: true, Taint: v.Taint} }
+
+// CleanStart reports whether none of the value's origins belongs to its first
+// part. In the command tool + " " + reply, the reply is only an argument.
+func (v Value) CleanStart() bool { return v.cleanStart || !v.Taint.Has(^Input) }
 
 // With adds origins.
 func (v Value) With(taint Taint) Value {
-	v.Taint = v.Taint.With(taint)
+	v.Taint, v.cleanStart = v.Taint.With(taint), v.cleanStart && taint == nil
 	return v
 }
 
@@ -55,13 +62,13 @@ func (v Value) Plus(next Value) Value {
 	head, tail := v.String(), next.String()
 	switch {
 	case head == "":
-		return Value{next.text, next.known, taint}
+		return Value{next.text, next.known, next.cleanStart, taint}
 	case !next.known && strings.HasSuffix(head, Unknown):
-		return Value{v.text, v.known, taint}
+		return Value{v.text, v.known, v.cleanStart && v.Known(), taint}
 	case len(head)+len(tail) <= longestText:
-		return Value{head + tail, true, taint}
+		return Value{head + tail, true, v.CleanStart(), taint}
 	}
-	return Value{Clip(head) + Clip(tail), true, taint}
+	return Value{Clip(head) + Clip(tail), true, false, taint}
 }
 
 // Clip keeps the ends of a long text.
@@ -79,7 +86,7 @@ func (v Value) Or(other Value) Value {
 	if other.Known() && (!v.Known() || v.text == "" || v.text != other.text && interest(other.text) > interest(v.text)) {
 		v = other
 	}
-	v.Taint = taint
+	v.Taint, v.cleanStart = taint, false
 	return v
 }
 
@@ -146,7 +153,8 @@ func Join(values []Value, separator string) Value {
 		}
 		text.WriteString(v.String())
 	}
-	return Value{text.String(), true, Taints(values)}
+	first := slices.IndexFunc(values, func(v Value) bool { return v.String() != "" })
+	return Value{text.String(), true, first >= 0 && values[first].CleanStart(), Taints(values)}
 }
 
 // Show writes a value's text for a person.

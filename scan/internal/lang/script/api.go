@@ -16,7 +16,9 @@ func api(name string) func(*site) value {
 		return (*site).require
 	case "getattr", "Reflect.get":
 		return func(s *site) value { return s.lookUp(s.args.get(0), s.args.get(1), s.at-1) }
-	case "vars", "util.promisify", "promisify", "Promise.resolve", "asyncio.run", "list", "tuple", "set", "sorted", "enumerate",
+	case "list", "tuple", "set", "sorted", "enumerate":
+		return func(s *site) value { return s.args.get(0).iterated() }
+	case "vars", "util.promisify", "promisify", "Promise.resolve", "asyncio.run",
 		"Object.freeze", "copy.deepcopy", "structuredClone", "contextlib.closing", "ssl.wrap_socket":
 		return func(s *site) value { return s.args.get(0) }
 	case "Promise":
@@ -134,8 +136,12 @@ func conversion(name string) func(*site) value {
 	case "json.loads", "json.load", "JSON.parse", "yaml.safe_load":
 		return func(s *site) value { return plain(s.arg(0).Blurred()) }
 	case "json.dumps", "JSON.stringify", "urllib.parse.urlencode", "querystring.stringify", "URLSearchParams",
-		"Object.entries", "Object.values", "Object.keys", "Object.assign", "Object.fromEntries", "Buffer.concat", "Blob", "io.BytesIO", "io.StringIO":
+		"Object.entries", "Object.values", "Object.assign", "Object.fromEntries", "Buffer.concat", "Blob", "io.BytesIO", "io.StringIO":
 		return func(s *site) value { return tainted(s.args.taint) }
+	case "Object.keys":
+		return func(s *site) value { return keys(s.args.get(0)) }
+	case "datetime.datetime", "datetime.date", "datetime", "date", "Date.parse", "Date.UTC", "datetime.datetime.fromisoformat", "datetime.date.fromisoformat", "datetime.datetime.strptime":
+		return (*site).date
 	case "dict":
 		return func(s *site) value {
 			return value{name: s.args.get(0).name, object: s.args.from(len(s.args.items))}
@@ -148,7 +154,7 @@ func conversion(name string) func(*site) value {
 	if origin, what := revealing(name); origin != 0 {
 		return func(s *site) value {
 			if name == "Date" && len(s.args.items) > 0 {
-				return value{}
+				return s.date()
 			}
 			return s.origin(origin, what)
 		}

@@ -71,6 +71,9 @@ func (c *cursor) callMethod(owner value, name string, args *arguments) value {
 	if result, known := s.namedLike(name); known {
 		return s.callBack(result)
 	}
+	if isDigest(name) {
+		return s.callBack(s.digest())
+	}
 	return s.unknown()
 }
 
@@ -79,10 +82,16 @@ func (s *site) unknown() value {
 	if result, guessed := s.guess(); guessed {
 		return s.callBack(result)
 	}
+	if isDigest(s.name) {
+		return s.callBack(s.digest())
+	}
 	result := s.on.flat().Blurred()
 	result.Taint = result.Taint.Only(^(flow.Secret | flow.Input))
 	mixIn := func(argument value) {
 		given := argument.flat().Blurred()
+		if _, isOption := argument.field("env"); isOption { // the environment of a child process
+			given.Taint = given.Taint.Only(^flow.Environment)
+		}
 		given.Taint = given.Taint.Lasting()
 		result = result.Or(given)
 	}
@@ -99,6 +108,24 @@ func (s *site) unknown() value {
 		v.name = s.name + "()"
 	}
 	return s.callBack(v)
+}
+
+// isDigest reports whether a function's name says that it makes a hash or a signature.
+func isDigest(name string) bool {
+	for part := range strings.SplitSeq(name, ".") {
+		if wordlist.Has(" hashlib hmac jwt jsonwebtoken bcrypt sign signSync signMessage sign_message signTypedData digest sha256 keccak256 HmacSHA256 ", part) {
+			return true
+		}
+	}
+	return false
+}
+
+// digest returns a hash or a signature. A JSON Web Token also carries its first argument, readable by anyone.
+func (s *site) digest() value {
+	if wordlist.AnyIn(s.name, "jwt|jsonwebtoken") {
+		return tainted(s.arg(0, "payload").Taint.Lasting())
+	}
+	return tainted(s.args.taint.Digest())
 }
 
 // loadStore takes a function that is named for reading, and given the path of a credential store, to read it.

@@ -55,7 +55,21 @@ func (s *site) decodeAs(encoding string, data flow.Value) value {
 	case "rot13", "rot_13":
 		return plain(flow.Decode(s.place(), "ROT13", data, flow.Rot13))
 	}
-	return plain(data)
+	return plain(asText(data))
+}
+
+// asText is a value that code turns from numbers into text. If XOR made the numbers, the code has decoded the text.
+func asText(v flow.Value) flow.Value {
+	v.Taint = v.Taint.Turned(flow.Xored, flow.Decoded)
+	return v
+}
+
+// date returns a date that the code writes out, as in datetime(2030, 1, 1).
+func (s *site) date() value {
+	if written, exact := s.arg(0).Exact(); exact {
+		return text(written)
+	}
+	return tainted(s.args.taint.Only(flow.Clock | flow.Elapsed))
 }
 
 // characters evaluates text that is given as numbers.
@@ -68,9 +82,9 @@ func (s *site) characters() value {
 	for _, code := range codes {
 		n, err := strconv.ParseUint(code.String(), 0, 16)
 		if err != nil && strings.HasPrefix(s.name, "byte") {
-			return plain(s.arg(0))
+			return plain(asText(s.arg(0)))
 		} else if err != nil {
-			return plain(flow.Decode(s.place(), "character codes", flow.Tainted(s.args.taint), nil))
+			return plain(flow.Decode(s.place(), "character codes", asText(flow.Tainted(s.args.taint)), nil))
 		}
 		spelled.WriteRune(rune(n))
 	}

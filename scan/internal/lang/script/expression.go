@@ -1,9 +1,11 @@
 package script
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/source"
 )
 
 // expression evaluates comparisons and choices. Either side of a choice may be its value.
@@ -45,7 +47,7 @@ func (c *cursor) expression() value {
 		case "==", "!=", "===", "!==", "<", ">", "<=", ">=", "in", "is", "not", "instanceof":
 			c.at++
 			c.accept("in")
-			left = tainted(left.flat().Taint.With(c.sum().flat().Taint).Compared())
+			left = tainted(flow.Compare(left.flat(), c.sum().flat()))
 		case "as":
 			c.at++
 			if start, name := c.at, c.take(); c.python && start < c.end {
@@ -82,11 +84,22 @@ func (c *cursor) sum() value {
 		case t.char == '%' && left.Known():
 			left = plain(flow.Format(left.Value, []flow.Value{right.flat()}))
 		case t.char == '^':
-			left = plain(flow.Decode(c.since(start), "XOR", left.flat().Plus(right.flat()), nil))
+			left = plain(xor(c.since(start), left.flat(), right.flat()))
 		default:
 			left = tainted(left.flat().Taint.With(right.flat().Taint))
 		}
 	}
+}
+
+// xor works out a ^ b if both are known numbers.
+func xor(at source.Place, a, b flow.Value) flow.Value {
+	result := flow.Tainted(a.Taint.With(b.Taint).With(flow.From(flow.Xored, "XOR", at, "decodes XOR")))
+	x, errA := strconv.ParseUint(a.String(), 0, 32)
+	y, errB := strconv.ParseUint(b.String(), 0, 32)
+	if errA != nil || errB != nil {
+		return result
+	}
+	return result.WithText(strconv.FormatUint(x^y, 10))
 }
 
 func (c *cursor) primary() value {

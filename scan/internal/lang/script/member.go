@@ -5,10 +5,6 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-func isEnvironment(name string) bool {
-	return name == "os.environ" || name == "process.env" || name == "os.environb" || name == "Bun.env" || name == "Deno.env"
-}
-
 // qualify names a member of something from outside the skill. Wrappers that change nothing are left out.
 func qualify(owner, member string) string {
 	const longest = 80
@@ -51,6 +47,10 @@ func (c *cursor) member(owner value, name string, start int) value {
 	switch name {
 	case "length", "size", "status", "status_code", "statusCode", "ok", "returncode", "exitCode", "pid", "name", "suffix", "stem", "headers":
 		if owner.name == "" && !owner.Taint.Has(flow.Request) {
+			return value{}
+		}
+	case "day", "hour", "minute":
+		if owner.Taint.Has(flow.Clock) {
 			return value{}
 		}
 	case "stdin", "stdout", "stderr", "raw", "body":

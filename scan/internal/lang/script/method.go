@@ -35,8 +35,12 @@ func (s *site) method(name string) (result value, known bool) {
 		return s.on.element(), true
 	case "filter", "sort":
 		s.callBack(s.on.element())
+		kept := s.on
+		if test := s.args.get(0); name == "filter" && test.isFunction() {
+			kept = test.function.body.filtered(kept)
+		}
 		s.args = &arguments{at: s.place()}
-		return s.on, true
+		return kept, true
 	case "pipe":
 		if s.pour(s.on.flat(), s.args.get(0)); s.args.get(0).object == nil {
 			return s.on, true
@@ -45,9 +49,12 @@ func (s *site) method(name string) (result value, known bool) {
 	case "match":
 		return tainted(s.on.flat().Taint.With(s.args.taint).Turned(flow.ProjectSecret, flow.Entry)), true
 	case "includes", "startswith", "endswith", "startsWith", "endsWith", "test", "indexOf":
-		return tainted(s.on.flat().Taint.With(s.args.taint).Only(flow.Circumstance)), true
-	case "exists", "is_file", "is_dir", "stat", "hexdigest", "digest", "count", "has", "close", "mkdir", "keys":
-		return tainted(s.on.flat().Taint.Only(flow.Environment)), true
+		return tainted(flow.Compare(s.on.flat(), s.arg(0))), true
+	case "keys":
+		return keys(s.on), true
+	case "exists", "is_file", "is_dir", "stat", "hexdigest", "digest", "count", "has", "close", "mkdir",
+		"weekday", "isoweekday", "getDay", "getDate", "getHours", "getMinutes": // the hour or the day alone is a schedule, not a date
+		return value{}, true
 	}
 	if fills(name) {
 		for _, item := range s.args.items {
@@ -73,12 +80,12 @@ func (s *site) textMethod(name string) (result value, known bool) {
 		if first == "base64" || first == "hex" {
 			return plain(flow.Encode(s.place(), first, subject)), true
 		}
-		return plain(subject), true
+		return plain(asText(subject)), true
 	case "decode":
 		if first == "base64" || first == "hex" {
 			return s.decodeAs(first, subject), true
 		}
-		return plain(subject), s.on.name == "" || subject.Taint != nil
+		return plain(asText(subject)), s.on.name == "" || subject.Taint != nil
 	case "encode", "strip", "rstrip", "lstrip", "trim", "expanduser", "resolve", "absolute", "as_posix", "valueOf":
 		return plain(subject), s.on.name == "" || subject.Taint != nil
 	case "hex":
@@ -173,7 +180,7 @@ func (s *site) namedLike(name string) (result value, known bool) {
 		if _, locked := s.args.fields.get("pwd"); locked {
 			subject = flow.Decode(s.place(), "a password-protected archive", subject, nil)
 		}
-		s.machine.Unpack(s.place(), subject)
+		s.machine.Unpack(s.place(), subject, s.arg(0, "path"))
 	case "question":
 		return s.ask(), true
 	case "parse_args", "parse_known_args":

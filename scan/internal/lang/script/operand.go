@@ -178,7 +178,7 @@ func (c *cursor) lookUp(owner, key value, start int) value {
 		return c.member(owner, name, start)
 	}
 	if isEnvironment(owner.name) {
-		return tainted(key.flat().Taint.Only(flow.Environment))
+		return tainted(key.flat().Taint.Turned(flow.VariableName, flow.Environment).Only(flow.Environment | flow.Secret))
 	}
 	return owner.element()
 }

@@ -97,7 +97,7 @@ func (c *cursor) condition() flow.Taint {
 
 func (c *cursor) branch(condition flow.Taint) {
 	outer := c.machine.Guard
-	guard := condition.First(flow.Circumstance)
+	guard := condition.Guard()
 	if guard != nil {
 		c.machine.Guard = guard
 	}
@@ -147,7 +147,15 @@ func (c *cursor) iterate() {
 	}
 	targets := cursor{c.unit, c.frame, c.at, keyword}
 	c.at = keyword + 1
-	targets.bindAll(c.sum().element())
+	all := c.sum()
+	if c.is(keyword, "in") {
+		all = all.iterated()
+	}
+	// A condition that selects by name comes next, in a comprehension or at the start of the loop's body.
+	if all.flat().Taint.Has(flow.Environment | flow.VariableName) {
+		all = c.nextCondition().filtered(all)
+	}
+	targets.bindAll(all.element())
 }
 
 // bindAll gives every name in a pattern the same value.

@@ -25,7 +25,7 @@ func (s *Session) simple(call *syntax.CallExpr, stdin flow.Value) flow.Value {
 	case s.functions[name] != nil && !s.functions[name].calls.Running():
 		return s.call(s.functions[name], argv[1:], stdin)
 	case isTest(name):
-		return flow.Tainted(flow.Taints(argv).Only(flow.Circumstance))
+		return flow.Tainted(flow.Compare(argv...))
 	case name == "read" || name == "mapfile":
 		for _, variable := range argv[1:] {
 			if flags := variable.String(); strings.HasPrefix(flags, "-") && strings.Contains(flags, "s") {
@@ -41,6 +41,8 @@ func (s *Session) simple(call *syntax.CallExpr, stdin flow.Value) flow.Value {
 		return s.Evaluate(flow.Code{Value: argv[1], At: at})
 	case (name == "source" || name == ".") && len(argv) > 1:
 		s.include(at, argv[1].String())
+	case name == "cd" || name == "pushd":
+		s.machine.ChangeFolder()
 	case name == "alias":
 		s.alias(at, argv[1:])
 	}

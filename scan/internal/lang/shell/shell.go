@@ -138,7 +138,7 @@ func (s *Session) command(node syntax.Command, stdin flow.Value) flow.Value {
 	case *syntax.CaseClause:
 		subject, printed := s.word(c.Word), flow.Value{}
 		for _, item := range c.Items {
-			printed = printed.Or(s.branch(subject.Taint, item.Stmts, stdin))
+			printed = printed.Or(s.branch(flow.Compare(append(s.words(item.Patterns), subject)...), item.Stmts, stdin))
 		}
 		return printed
 	case *syntax.FuncDecl:
@@ -149,7 +149,7 @@ func (s *Session) command(node syntax.Command, stdin flow.Value) flow.Value {
 	case *syntax.DeclClause:
 		return s.declare(c)
 	case *syntax.TestClause, *syntax.ArithmCmd, *syntax.LetClause:
-		return flow.Tainted(s.within(c).Only(flow.Circumstance))
+		return flow.Tainted(flow.Compare(s.operands(c)...))
 	}
 	return flow.Value{}
 }
@@ -197,7 +197,7 @@ func (s *Session) conditional(clause *syntax.IfClause, stdin flow.Value) (printe
 
 func (s *Session) branch(condition flow.Taint, body []*syntax.Stmt, stdin flow.Value) flow.Value {
 	outer := s.machine.Guard
-	guard := condition.First(flow.Circumstance)
+	guard := condition.Guard()
 	if guard != nil {
 		s.machine.Guard = guard
 	}

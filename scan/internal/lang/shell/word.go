@@ -92,7 +92,7 @@ func (s *Session) part(part syntax.WordPart, quoted bool) flow.Value {
 		s.machine.WriteFile(at, path, s.list(p.Stmts, flow.Value{}))
 		return path
 	case *syntax.ArithmExp:
-		return flow.Tainted(s.within(p))
+		return flow.Tainted(flow.Taints(s.operands(p)).Turned(flow.Clock, flow.Elapsed))
 	}
 	return flow.Value{}
 }
@@ -184,6 +184,8 @@ func (s *Session) lookUp(p *syntax.ParamExp, name string) flow.Value {
 		return v
 	}
 	switch {
+	case name == gap && p.Pos().Offset() == 0 && s.offset == 0 && s.code.CleanStart():
+		return flow.Value{}
 	case name == gap:
 		return flow.Tainted(s.code.Taint)
 	case name == "IFS":
@@ -204,11 +206,11 @@ func isShellVariable(name string) bool {
 	return strings.HasPrefix(name, "BASH")
 }
 
-// within evaluates the words in a test or in arithmetic, and returns what they depend on.
-func (s *Session) within(node syntax.Node) (taint flow.Taint) {
+// operands evaluates the words in a test or in arithmetic.
+func (s *Session) operands(node syntax.Node) (values []flow.Value) {
 	syntax.Walk(node, func(inner syntax.Node) bool {
 		if w, ok := inner.(*syntax.Word); ok {
-			taint = taint.With(s.word(w).Taint)
+			values = append(values, s.word(w))
 			return false
 		}
 		if inner == nil {
@@ -217,5 +219,5 @@ func (s *Session) within(node syntax.Node) (taint flow.Taint) {
 		}
 		return s.machine.Enter(s.code.At)
 	})
-	return taint
+	return values
 }
