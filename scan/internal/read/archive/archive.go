@@ -6,11 +6,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"cmp"
-	"compress/bzip2"
-	"compress/gzip"
-	"compress/zlib"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"path"
@@ -190,65 +186,4 @@ func isSparse(header *tar.Header) bool {
 		}
 	}
 	return header.Typeflag == tar.TypeGNUSparse
-}
-
-// Decompress reads gzip, zlib or bzip2 data, and leaves in packed whatever follows it.
-func Decompress(format string, packed *bytes.Reader) io.Reader {
-	switch format {
-	case filetype.Bzip2:
-		return bzip2.NewReader(packed)
-	case filetype.Zlib:
-		return &zlibStream{packed: packed}
-	}
-	return &gzipStreams{packed: packed}
-}
-
-// Remarks returns the names and comments that a reader from Decompress has passed over.
-func Remarks(r io.Reader) []byte {
-	if g, ok := r.(*gzipStreams); ok {
-		return g.remarks
-	}
-	return nil
-}
-
-// gzipStreams joins streams as gzip does, and stops short of trailing data that is not one.
-type gzipStreams struct {
-	packed  *bytes.Reader
-	reader  gzip.Reader
-	open    bool
-	remarks []byte
-}
-
-func (g *gzipStreams) Read(to []byte) (int, error) {
-	if !g.open {
-		var magic [2]byte
-		if n, _ := g.packed.ReadAt(magic[:], g.packed.Size()-int64(g.packed.Len())); string(magic[:n]) != "\x1f\x8b" {
-			return 0, io.EOF
-		}
-		if err := g.reader.Reset(g.packed); err != nil {
-			return 0, err
-		}
-		g.reader.Multistream(false)
-		g.remarks = fmt.Appendf(g.remarks, "%s\x00%s\x00%s\x00", g.reader.Name, g.reader.Comment, g.reader.Extra)
-	}
-	n, err := g.reader.Read(to)
-	if g.open = !errors.Is(err, io.EOF); !g.open {
-		err = nil
-	}
-	return n, err
-}
-
-// zlibStream costs nothing until it is read.
-type zlibStream struct {
-	packed *bytes.Reader
-	reader io.Reader
-}
-
-func (z *zlibStream) Read(to []byte) (n int, err error) {
-	if z.reader == nil {
-		if z.reader, err = zlib.NewReader(z.packed); err != nil {
-			return 0, err
-		}
-	}
-	return z.reader.Read(to)
 }

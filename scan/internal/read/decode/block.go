@@ -47,13 +47,19 @@ func appendBlocks(runs []Run, text string) []Run {
 		}
 		span, encoded := joinLines(text, first)
 		if layer, data := decodeBlock(encoded); data != nil {
-			for n := 0; n < 6 && span.End < len(text) && text[span.End] == '='; n++ {
-				span.End++
-			}
+			span = withPadding(text, span)
 			runs = append(runs, Run{span, layer, data})
 		}
 		from = span.End
 	}
+}
+
+// withPadding extends a span over the "=" signs that follow it.
+func withPadding(text string, span source.Span) source.Span {
+	for n := 0; n < 6 && span.End < len(text) && text[span.End] == '='; n++ {
+		span.End++
+	}
+	return span
 }
 
 // nextBlock tests the text ten bytes at a time, with one branch: every block covers one such group.
@@ -167,6 +173,9 @@ func decodeBlock(block string) (layer string, data []byte) {
 		data, _ = base64.RawStdEncoding.AppendDecode(buffer, []byte(block[shift:]))
 		if found := whole(data); found != nil {
 			return source.LayerBase64, found
+		}
+		if shift == 0 && filetype.IsDeflate(data) {
+			return source.LayerBase64, data
 		}
 		excerpts = appendExcerpts(excerpts, data)
 	}

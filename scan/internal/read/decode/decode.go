@@ -22,6 +22,7 @@ type Run struct {
 // Runs returns the text's encoded runs in order.
 func Runs(text string) []Run {
 	runs := appendBlocks(nil, text)
+	runs = appendPieces(runs, text)
 	runs = appendEscaped(runs, text)
 	runs = appendCodes(runs, text)
 	runs = appendInvisible(runs, text)

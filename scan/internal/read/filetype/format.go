@@ -31,16 +31,19 @@ const (
 
 // The names of the formats that have a reader of their own.
 const (
-	Zip    = "zip"
-	Tar    = "tar"
-	Gzip   = "gzip"
-	Zlib   = "zlib"
-	Bzip2  = "bzip2"
-	PNG    = "png"
-	PDF    = "pdf"
-	Pyc    = "python bytecode"
-	Pickle = "pickle"
-	OLE    = "office binary"
+	Zip     = "zip"
+	Tar     = "tar"
+	Gzip    = "gzip"
+	Zlib    = "zlib"
+	Bzip2   = "bzip2"
+	XZ      = "xz"
+	Zstd    = "zstd"
+	Deflate = "deflate"
+	PNG     = "png"
+	PDF     = "pdf"
+	Pyc     = "python bytecode"
+	Pickle  = "pickle"
+	OLE     = "office binary"
 )
 
 var signatures = [...]struct {
@@ -57,9 +60,9 @@ var signatures = [...]struct {
 	{0, "\x78\xda", Format{Zlib, Archive}},
 	{0, "\x78\x5e", Format{Zlib, Archive}},
 	{0, "\x78\x01", Format{Zlib, Archive}},
+	{0, "\xfd7zXZ\x00", Format{XZ, Archive}},
+	{0, "\x28\xb5\x2f\xfd", Format{Zstd, Archive}},
 
-	{0, "\xfd7zXZ\x00", Format{"xz", Sealed}},
-	{0, "\x28\xb5\x2f\xfd", Format{"zstd", Sealed}},
 	{0, "\x04\x22\x4d\x18", Format{"lz4", Sealed}},
 	{0, "7z\xbc\xaf\x27\x1c", Format{"7z", Sealed}},
 	{0, "Rar!\x1a\x07", Format{"rar", Sealed}},
@@ -125,7 +128,8 @@ var signatures = [...]struct {
 	{0, "\x00\x05\x16\x07", Format{"finder metadata", Media}},
 }
 
-// Of returns the format of some bytes. Anyone can type a signature, so what reads as text is text.
+// Of returns the format of some bytes. Anyone can type a signature such as "GIF89a",
+// so bytes that look like text are text, whatever they start with.
 func Of(data []byte) Format {
 	format := Signed(data)
 	if format.Name != PDF && format.Name != Tar && IsText(data) || format.Name == Tar && bytes.IndexByte(data[:512], 0) < 0 {
@@ -182,7 +186,7 @@ func IsText(data []byte) bool {
 	return controls*50 <= len(head) || IsUTF16(data)
 }
 
-// control marks the codes that text does without: all but tab to return, and escape.
+// control marks the control codes that text does not use. Tab, line breaks and escape are not marked.
 var control = [256]uint8{
 	1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1,
 }

@@ -32,37 +32,37 @@ func (u *Unwrapper) stream(at origin, format string, data []byte) {
 	if inner.name = strings.TrimSuffix(at.name, path.Ext(at.name)); filetype.Promised(at.name) != filetype.Unknown {
 		inner.name = ""
 	}
-	if format == filetype.Bzip2 {
-		u.expanded += 64 << 10 // its decoder takes megabytes, however short the stream
-	}
 	stream := archive.Decompress(format, packed)
 	content, err := u.inflate(inner, stream)
+	u.expanded += stream.Overhead
 	switch {
 	case errors.Is(err, errLimit):
 		return
-	case err != nil && maybeChance(at, format, data) && !isLegible(content) && filetype.Signed(content).Class == filetype.Unknown:
+	case err != nil && maybeChance(at, format, data) && !filetype.IsLegible(content) && filetype.Signed(content).Class == filetype.Unknown:
 		u.binary(at, filetype.Format{Name: "binary"}, data)
 		return
 	case err != nil:
-		u.skip(at, source.NoteUnreadable, "its "+format+" data is damaged")
+		u.skip(at, source.NoteUnreadable, whyNotUnpacked(format, err))
 	}
 	u.nested(inner, content)
-	u.extract(at.inside(format+" metadata"), excerpts(archive.Remarks(stream), shortestSentence, false))
+	u.extract(at.inside(format+" metadata"), excerpts(stream.Remarks, shortestSentence, false))
 	if rest := bytes.TrimLeft(data[len(data)-packed.Len():], "\x00"); err == nil && len(rest) > 0 {
 		u.nested(at.inside("appended data"), rest)
 	}
 }
 
-// maybeChance reports whether noise would often have this signature: zlib's is two
-// bytes, and a lock file holds enough checksums for one to start with gzip's three.
+func whyNotUnpacked(format string, err error) string {
+	if errors.Is(err, archive.ErrWindow) {
+		return "its " + format + " data " + archive.ErrWindow.Error()
+	}
+	return "its " + format + " data is damaged"
+}
+
+// maybeChance reports whether random data often has this signature. That of zlib is only two
+// bytes long, and a lock file holds enough checksums for one to start with the three of gzip.
 func maybeChance(at origin, format string, data []byte) bool {
 	const longestChecksum = 64
 	return format == filetype.Zlib || at.parent != nil && len(data) <= longestChecksum
-}
-
-// isLegible tells the start of real content from what noise decompresses to before it fails.
-func isLegible(content []byte) bool {
-	return len(content) >= shortestSentence && filetype.Readable(content) == len(content) && filetype.Varied(content)
 }
 
 var errLimit = errors.New("past a limit")
@@ -89,9 +89,8 @@ func (u *Unwrapper) members(at origin, format string, data []byte) {
 	if err != nil {
 		u.skip(at, source.NoteUnreadable, err.Error())
 	}
-	office := listing.IsOffice()
-	if office {
-		at.host = "an office document"
+	if listing.IsOffice() {
+		at.host, at.inOffice = "an office document", true
 	}
 	seen := map[string]bool{}
 	for _, m := range listing.Members {
@@ -107,12 +106,15 @@ func (u *Unwrapper) members(at origin, format string, data []byte) {
 			u.note(inner, source.NoteUnsafeMember, "would be unpacked over another member")
 		}
 		seen[name] = true
-		u.member(inner, m, office)
+		u.member(inner, m)
 	}
 	u.extract(at.inside(format+" metadata"), excerpts(listing.Slack, shortestSentence, false))
+	if err == nil {
+		u.carve(at, listing.Slack, func(found filetype.Embedded) bool { return format == filetype.Zip && found.Name == format })
+	}
 }
 
-func (u *Unwrapper) member(at origin, m archive.Member, office bool) {
+func (u *Unwrapper) member(at origin, m archive.Member) {
 	if m.Size > u.limits.FileSize {
 		u.skip(at, source.NoteTooLarge, u.limits.TooLarge())
 		return
@@ -136,7 +138,11 @@ func (u *Unwrapper) member(at origin, m archive.Member, office bool) {
 		}
 		return
 	}
-	if ext := path.Ext(m.Name); office && (ext == ".xml" || ext == ".rels" || ext == ".vml") {
+	u.memberContent(at, content)
+}
+
+func (u *Unwrapper) memberContent(at origin, content []byte) {
+	if ext := path.Ext(at.name); at.inOffice && (ext == ".xml" || ext == ".rels" || ext == ".vml") {
 		if text, ok := officeText(content); ok {
 			if text != "" {
 				u.add(at, source.Text, text)
@@ -144,5 +150,6 @@ func (u *Unwrapper) member(at origin, m archive.Member, office bool) {
 			return
 		}
 	}
+	at.inOffice = false
 	u.nested(at, content)
 }

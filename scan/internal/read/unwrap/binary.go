@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"errors"
 	"strings"
 
 	"github.com/org/skillscan-action/internal/system/textfile"
@@ -13,7 +12,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// Noise spells 12 readable bytes in a row about ten times a megabyte, and 24 next to never.
+// Random data holds 12 readable bytes in a row about ten times a megabyte, and 24 almost never.
 const (
 	shortestString   = 12
 	shortestSentence = 24
@@ -22,7 +21,7 @@ const (
 // OnlyStrings is the ledger's reason for binary data.
 const OnlyStrings = "only the text in it was read"
 
-// readsOnlyStrings tells the ledger, unless the bytes were spelt out in a text that has been read whole.
+// readsOnlyStrings marks the file as partly read, unless the bytes were decoded from a text that was read whole.
 func (u *Unwrapper) readsOnlyStrings(at origin) {
 	if at.parent == nil {
 		u.partial = cmp.Or(u.partial, OnlyStrings)
@@ -51,7 +50,7 @@ func (u *Unwrapper) binary(at origin, format filetype.Format, data []byte) {
 	}
 	u.extract(at.under("binary data"), excerpts(data, shortestString, true))
 	if format.Class == filetype.Unknown {
-		u.carve(at, data)
+		u.carve(at, data, nil)
 	}
 }
 
@@ -70,11 +69,14 @@ func runsCode(pickle []byte) bool {
 func (u *Unwrapper) media(at origin, format filetype.Format, data []byte) {
 	u.readsOnlyStrings(at)
 	at.host = cmp.Or(at.host, "a "+format.Name+" file")
+	var isRead func(filetype.Embedded) bool
 	switch format.Name {
 	case filetype.PDF:
 		u.pdf(at, data)
+		isRead = func(found filetype.Embedded) bool { return found.Name == filetype.Zlib }
 	case filetype.PNG:
-		u.pngText(at, data)
+		chunks := u.pngText(at, data)
+		isRead = func(found filetype.Embedded) bool { return chunks[found.Start] }
 		fallthrough
 	default:
 		u.extract(at.under(format.Name+" metadata"), excerpts(data, shortestSentence, true))
@@ -82,16 +84,19 @@ func (u *Unwrapper) media(at origin, format filetype.Format, data []byte) {
 	if format.Name == filetype.OLE && bytes.Contains(data, []byte("_\x00V\x00B\x00A\x00_\x00P\x00R\x00O\x00J\x00")) {
 		u.note(at, source.NoteCodeInDocument, "a macro inside an office document")
 	}
-	u.carve(at, data)
+	at.inOffice = format.Name == filetype.OLE
+	u.carve(at, data, isRead)
 }
 
-// pngText reads the chunks that hold compressed text. Plain ones are among the file's strings.
-func (u *Unwrapper) pngText(at origin, data []byte) {
+// pngText reads the chunks that hold compressed text, and returns where each such text starts.
+// The chunks with plain text are among the file's strings.
+func (u *Unwrapper) pngText(at origin, data []byte) (starts map[int]bool) {
+	starts = map[int]bool{}
 	const signature, frame = 8, 12
 	for rest := data[min(len(data), signature):]; len(rest) >= frame; {
 		length := int64(binary.BigEndian.Uint32(rest))
 		if length > int64(len(rest)-frame) {
-			return
+			break
 		}
 		kind, chunk := string(rest[4:8]), rest[8:8+length]
 		rest = rest[frame+length:]
@@ -105,17 +110,20 @@ func (u *Unwrapper) pngText(at origin, data []byte) {
 		default:
 			continue
 		}
+		const checksum = 4
+		starts[len(data)-len(rest)-checksum-len(packed)] = true
 		inner := at.inside("png metadata")
 		text, _ := u.inflate(inner, archive.Decompress(filetype.Zlib, bytes.NewReader(packed)))
 		u.extract(inner, excerpts(text, shortestString, false))
 	}
+	return starts
 }
 
 // excerpts returns the readable strings in binary data as paragraphs, with or without those in UTF-16.
 func excerpts(data []byte, shortest int, wide bool) string {
 	var text []byte
 	keep := func(found []byte) {
-		// Where only sentences are wanted, a lone word is a name or its maker's address, unless it is long enough to encode one.
+		// In metadata, a single word is usually a name or the vendor's URL. A long one may be encoded text, so it is kept.
 		const longestWord = 64
 		if filetype.Varied(found) && (shortest < shortestSentence || len(found) > longestWord || bytes.ContainsAny(found, " \t$")) {
 			text = append(append(text, found...), '\n', '\n')
@@ -142,59 +150,4 @@ func (u *Unwrapper) extract(at origin, text string) {
 		language = named
 	}
 	u.add(at, language, text)
-}
-
-// carve finds the archives and programs that were joined to another file.
-func (u *Unwrapper) carve(at origin, data []byte) {
-	inner := at.inside("appended data")
-	if len(inner.layers) > u.limits.Nesting {
-		u.nested(inner, nil)
-		return
-	}
-	if endsInZip(data) {
-		u.archive(inner, filetype.Format{Name: filetype.Zip}, data)
-		return
-	}
-	for _, magic := range [...]string{"\x7fELF\x02\x01\x01", "\x7fELF\x01\x01\x01", "MZ\x90\x00\x03\x00\x00\x00", "\xcf\xfa\xed\xfe\x0c\x00\x00\x01",
-		"\xcf\xfa\xed\xfe\x07\x00\x00\x01", "\xfd7zXZ\x00", "7z\xbc\xaf\x27\x1c", "Rar!\x1a\x07", "BZh91AY&SY"} {
-		if n := bytes.Index(data[1:], []byte(magic)); n >= 0 {
-			u.nested(inner, data[1+n:])
-			break
-		}
-	}
-	u.carveGzip(inner, data[1:])
-}
-
-// endsInZip reports whether unzip would take the data. Older office files hold pieces of zips that it would not.
-func endsInZip(data []byte) bool {
-	const record, longestComment = 22, 1 << 16
-	tail := data[max(len(data)-record-longestComment, 0):]
-	end := bytes.LastIndex(tail, []byte("PK\x05\x06"))
-	if end < 0 || end == len(tail)-record {
-		return end >= 0
-	}
-	listing, err := archive.List(filetype.Zip, data)
-	return err == nil && len(listing.Members) > 0
-}
-
-// carveGzip tries each place that has gzip's three bytes, which noise has too.
-func (u *Unwrapper) carveGzip(at origin, data []byte) {
-	for {
-		n := bytes.Index(data, []byte("\x1f\x8b\x08"))
-		if n < 0 {
-			return
-		}
-		packed := bytes.NewReader(data[n:])
-		content, err := u.inflate(at, archive.Decompress(filetype.Gzip, packed))
-		u.expanded += packed.Size() - int64(packed.Len()) // a false start may read far and give nothing
-		switch {
-		case errors.Is(err, errLimit):
-			return
-		case err == nil || isLegible(content):
-			u.nested(at.under(filetype.Gzip), content)
-			data = data[len(data)-packed.Len():]
-		default:
-			data = data[n+1:]
-		}
-	}
 }

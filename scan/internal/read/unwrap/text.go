@@ -17,7 +17,7 @@ func (u *Unwrapper) text(at origin, data []byte) {
 	text := textfile.Decode(data)
 	if strings.IndexByte(text, 0) >= 0 {
 		text = withoutZeros(text)
-		defer u.carve(at, data) // they may be the start of an appended archive
+		defer u.carve(at, data, nil) // they may be the start of an appended archive
 	}
 	if isLFSPointer(text) {
 		u.lfsPointer(at)
@@ -30,6 +30,8 @@ func (u *Unwrapper) text(at origin, data []byte) {
 		u.notebook(at, text)
 	case language == source.Markup:
 		u.markup(at, text)
+	case hasLoneCR(language, data):
+		u.withLoneCR(at, language, data, text)
 	default:
 		u.add(at, language, text)
 	}
@@ -39,6 +41,9 @@ func (u *Unwrapper) text(at origin, data []byte) {
 	}
 	if filetype.IsUTF16(data) {
 		u.behindMark(at, language, data, text)
+	}
+	if encoding := unreadEncoding(language, data); encoding != "" {
+		u.skip(at, source.NoteUnreadable, "its coding line tells Python to read it as "+encoding+", which skillscan does not decode")
 	}
 }
 
@@ -67,7 +72,7 @@ func (u *Unwrapper) checkText(at origin, language source.Language, text string) 
 	}
 }
 
-// behindMark reads what a shell would: it knows nothing of UTF-16, and runs the lines after a false mark.
+// behindMark reads the bytes as a shell does. A shell ignores a UTF-16 byte-order mark, and runs any ASCII lines after it.
 func (u *Unwrapper) behindMark(at origin, language source.Language, data []byte, decoded string) {
 	raw := excerpts(data, shortestString, false)
 	if language == source.Shell {
@@ -104,8 +109,10 @@ const LFSAbsent = "its Git LFS object is not checked out"
 func (u *Unwrapper) lfsPointer(at origin) {
 	if filetype.Promised(at.name) != filetype.Media {
 		u.skip(at, source.NoteAbsent, LFSAbsent)
-	} else if u.partial == "" {
-		u.partial = LFSAbsent
+		return
+	}
+	if u.partial = cmp.Or(u.partial, LFSAbsent); hasPDFName(at.name) {
+		u.note(at, source.NoteTextNotExtracted, LFSAbsent)
 	}
 }
 

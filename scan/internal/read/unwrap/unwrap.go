@@ -42,6 +42,8 @@ type Unwrapper struct {
 	file    *source.File
 	partial string
 	caches  []cache
+	// tail is the end of the last piece that Part read from file.
+	tail []byte
 }
 
 // New returns an unwrapper for one skill.
@@ -66,6 +68,8 @@ type origin struct {
 	in     source.Span
 	// host is the document or media that the bytes are inside, if they are.
 	host string
+	// inOffice says that the bytes are inside an office document, whose XML parts are read for their text.
+	inOffice bool
 }
 
 func (o origin) under(layer string) origin {
@@ -102,9 +106,21 @@ func (u *Unwrapper) File(file *source.File, data []byte) report.Component {
 	return entry
 }
 
+// pieceOverlap is how much of one piece of a large file is read again with the next.
+const pieceOverlap = 64 << 10
+
 // Part reads one piece of a media file that is too large to hold whole.
 func (u *Unwrapper) Part(file *source.File, format filetype.Format, data []byte) report.Component {
-	entry := u.read(file, func(at origin) { u.media(at, format, data) })
+	if u.file == file { // an archive may start at the very end of the piece before
+		data = slices.Concat(u.tail, data)
+	}
+	u.tail = append(u.tail[:0], data[max(len(data)-pieceOverlap, 0):]...)
+	entry := u.read(file, func(at origin) {
+		if format.Name == filetype.PDF {
+			u.note(at, source.NoteTextNotExtracted, u.limits.TooLarge())
+		}
+		u.media(at, format, data)
+	})
 	entry.Type = format.Name
 	return entry
 }
@@ -128,7 +144,7 @@ func (u *Unwrapper) read(file *source.File, unwrap func(origin)) (entry report.C
 	return entry
 }
 
-// formatOf reads as text whatever an agent or an interpreter would, however much noise it holds.
+// formatOf treats a file as text if an agent or an interpreter would, however much binary data it holds.
 func formatOf(name string, data []byte) filetype.Format {
 	format := filetype.Of(data)
 	// A picture that was saved under the name of an SVG or a page is a common slip.
@@ -162,7 +178,13 @@ func (u *Unwrapper) unwrap(at origin, format filetype.Format, data []byte) {
 	case filetype.Program, filetype.Bytecode, filetype.Unknown:
 		u.binary(at, format, data)
 	}
-	// A valid archive or program can have instructions in its gaps, which its name gets read.
+	if format.Name != filetype.PDF && isMisplacedPDF(at.name, format, data) {
+		u.pdf(at, data)
+	}
+	if mayBeDeflate := format.Class == filetype.Unknown || format.Class == filetype.Text && len(data) < 512; mayBeDeflate && filetype.IsDeflate(data) {
+		u.carveStream(at.inside(filetype.Deflate), filetype.Deflate, data)
+	}
+	// An agent reads a file named notes.md as text, even if it is a valid archive with instructions between its members.
 	if language := filetype.Named(at.name); format.Class != filetype.Text && (language == source.Markdown || language.IsCode()) {
 		u.add(at.under("binary data"), language, withoutZeros(textfile.Decode(data)))
 	}
