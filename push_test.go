@@ -184,13 +184,13 @@ func TestGlobsThatCoverNoSkillAreNamed(t *testing.T) {
 func TestPluginsHookReadsAsOneThing(t *testing.T) {
 	all := manySkills(5)
 	all["hooks/hooks.json"] = `{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "make warm-cache"}]}]}}`
-	all[".skillscan.yml"] = "rules: {AR002: high}\nskills: [{match: skills/notes-0028, fail_on: caution}]\n"
+	all[".skillscan.yml"] = "rules: {AR002: high}\nskills: [{match: ., fail_on: caution}]\n"
 	j := newJob(t, all)
 	r := j.run(1)
-	// The skill that displays the finding, and the one that it fails.
-	equal(t, "sections", strings.Count(r.summary, "\n### "), 2)
+	equal(t, "sections", strings.Count(r.summary, "\n### "), 1)
 	equal(t, "annotations", strings.Count(r.log, "::error file=hooks/hooks.json"), 1)
-	contains(t, r.summary, "It also counts in", "and 1 more")
+	contains(t, r.summary, "1 is blocked, 5 pass (5 skills, 1 plugin)")
+	contains(t, r.outputs, "skills=5\n")
 
 	j.Write(files{".skillscan.yml": "rules: {AR002: off}\nallow: {programs: []}\n"})
 	contains(t, j.run(1).outputs, "new-findings=1\n")

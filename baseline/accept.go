@@ -26,8 +26,8 @@ type Request struct {
 	Expires string
 }
 
-// Accept adds an entry for each chosen finding, and for its copies in skills
-// that share the file. An entry that is there already keeps its reason, and
+// Accept adds an entry for each chosen finding.
+// An entry that is there already keeps its reason, and
 // takes the new expiry only if it has expired. Accept returns the entries that
 // it added or renewed. After an error the baseline is unchanged.
 func (f *File) Accept(skills []report.Skill, request Request, now time.Time) ([]Entry, error) {
@@ -72,13 +72,13 @@ func (r *Request) choose(skills []report.Skill) ([]Entry, error) {
 		return nil, err
 	}
 	var chosen []Entry
-	taken, spots := map[key]bool{}, map[view.Spot]bool{}
+	taken := map[key]bool{}
 	// met holds the fingerprints, and the rules' IDs and names, of what was taken.
 	met := map[string]bool{}
 	take := func(skill *report.Skill, f *report.Finding) {
 		if k := keyOf(skill, f); !taken[k] {
 			chosen = append(chosen, Entry{Skill: k.skill, Rule: k.rule, File: f.Location.File, Fingerprint: k.fingerprint})
-			taken[k], spots[view.SpotOf(skill, f)] = true, true
+			taken[k] = true
 		}
 		met[f.Fingerprint], met[strings.ToLower(f.ID)], met[strings.ToLower(f.Name)] = true, true, true
 	}
@@ -88,13 +88,6 @@ func (r *Request) choose(skills []report.Skill) ([]Entry, error) {
 				if r.fits(&f) {
 					take(skill, &f)
 				}
-			}
-		}
-	}
-	for i := range skills {
-		for j := range skills[i].Findings {
-			if f := &skills[i].Findings[j]; f.ShownIn != "" && spots[view.SpotOf(&skills[i], f)] {
-				take(&skills[i], f)
 			}
 		}
 	}

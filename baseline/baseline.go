@@ -83,11 +83,13 @@ func (f *File) index() map[key]int {
 
 // Apply gives the findings that the baseline covers StatusAccepted; the caller
 // then assesses their skills again. The notices name the expired entries, and
-// the dead ones of these skills.
+// the dead ones of these skills. Entries that accept a plugin's finding under
+// one of its skills are moved to the plugin.
 func (f *File) Apply(skills []report.Skill, now time.Time) []report.Notice {
 	if len(f.Entries) == 0 {
 		return nil
 	}
+	f.moveToPlugins(skills)
 	index, today := f.index(), day(now)
 	var expired []string
 	for i := range skills {

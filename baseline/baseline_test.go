@@ -144,17 +144,6 @@ func TestDeadEntries(t *testing.T) {
 	}
 }
 
-func TestAcceptingAFindingAcceptsItsCopies(t *testing.T) {
-	copied := reporttest.Finding("DC002", report.High, "Found", reporttest.At("inner/SKILL.md", 3, "«x»"))
-	copied.ShownIn = "outer/inner"
-	skills := []report.Skill{reporttest.Skill("outer", copied, finding("CA001", "own")), reporttest.Skill("outer/inner", finding("DC002", "x"))}
-	var f baseline.File
-	accept(t, &f, skills, baseline.Request{Reason: "r", Skills: []string{"outer/inner"}, Fingerprints: []string{skills[1].Findings[0].Fingerprint}}, now)
-	if got, _ := accepted(t, &f, skills, now); got != "[outer DC002][outer/inner DC002]" {
-		t.Errorf("it accepts %s", got)
-	}
-}
-
 func TestFindingsThatAPlainScanLacks(t *testing.T) {
 	plain := []report.Skill{reporttest.Skill("a")}
 	semantic, vulnerable := finding("SEM003", ""), finding("OSV001", "")

@@ -102,9 +102,20 @@ func category(path string) string {
 
 func worstFirst(run *view.Run) []view.Placed {
 	findings := make([]view.Placed, 0, run.New+run.Existing)
+	// Two units may hold one file, as nested skills do. Code scanning gets each alert once.
+	type alert struct {
+		rule, path, member, message string
+		severity                    report.Severity
+		line, column                int
+	}
+	owners := map[alert]int{}
 	for i, skill := range run.Ranked {
 		for _, f := range slices.Concat(skill.New, skill.Existing) {
-			findings = append(findings, view.Placed{Skill: &run.Ranked[i], Finding: f})
+			at := &f.Location
+			a := alert{f.ID, view.Path(skill.Skill, at.File), view.Inside(at), f.Message, f.Severity, at.StartLine, at.StartColumn}
+			if owner, seen := owners[a]; !seen || owner == i {
+				owners[a], findings = i, append(findings, view.Placed{Skill: &run.Ranked[i], Finding: f})
+			}
 		}
 	}
 	slices.SortStableFunc(findings, func(a, b view.Placed) int {

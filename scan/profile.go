@@ -97,6 +97,7 @@ func (p *Profile) Cap(skill *report.Skill) {
 	if dropped[0].Status == report.StatusNew {
 		message := fmt.Sprintf("%d more findings are left out, past the limit of %d", len(dropped), limit)
 		skill.Findings = append(skill.Findings, incomplete(rules.TooManyFindingsID, message, skill.Identity.Digest))
+		skill.Findings[limit].Location.File = skill.MainFile()
 		skill.Gate, skill.Metadata.Incomplete = report.Fail, true
 		if skill.Verdict == report.Safe {
 			skill.Verdict, skill.Risk.Recommendation = report.Caution, report.Caution

@@ -1,11 +1,13 @@
-// Package scan finds the agent skills in a file system and judges each. It
-// does no network I/O, starts no process, and reads nothing outside the root.
+// Package scan finds what agents load from a file system (skills, plugins and
+// projects, together called units) and judges each.
+// It does no network I/O, starts no process, and reads nothing outside the root.
 package scan
 
 import (
 	"cmp"
 	"context"
 	"io/fs"
+	"maps"
 	"path"
 	"runtime"
 	"slices"
@@ -27,38 +29,53 @@ type Options struct {
 	Prefix string
 	// Progress is called, never concurrently, as each skill is done.
 	Progress func(done, total int)
+	// Plugin is a folder to scan as a plugin even if it has no manifest, because a marketplace elsewhere lists it.
+	Plugin string
+	// Whole scans each folder as a skill, and so reads every file in it, even if it is a plugin or a project.
+	Whole bool
 }
 
-// Discover returns, sorted, the folders at or under dir that hold a SKILL.md. One that
-// links lead to is returned once, by its own path. So is a place for skills that cannot
+// Discover returns, sorted, the folders of the units at or under dir, and of the plugin that
+// holds dir. One that links lead to is returned once, by its own path. So is a place for skills that cannot
 // be read, such as an absent submodule in a skills folder: it scans as incomplete.
 func Discover(fsys fs.FS, dir string) ([]string, error) { return collect.Open(fsys).Discover(dir) }
 
-// Root scans every skill in a root, or the root as one skill if it has none.
-func Root(ctx context.Context, fsys fs.FS, opts Options) ([]report.Skill, error) {
+// KindOf returns the kind of unit that a folder is, or "" if it is none.
+func KindOf(fsys fs.FS, dir string) report.Kind { return collect.Open(fsys).Kind(dir) }
+
+func open(fsys fs.FS, opts Options) *collect.Repository {
 	repository := collect.Open(fsys)
+	repository.Plugin, repository.Whole = opts.Plugin, opts.Whole
+	return repository
+}
+
+// Root scans every unit in a root, or the root as one skill if it has none.
+func Root(ctx context.Context, fsys fs.FS, opts Options) ([]report.Skill, error) {
+	repository := open(fsys, opts)
 	dirs, err := repository.Discover(".")
 	if err != nil {
 		return nil, err
 	}
-	if !repository.HasManifest(dirs) {
+	if !repository.HasUnit(dirs) {
 		dirs = []string{"."}
 	}
 	return scanAll(ctx, repository, tree.Name(fsys), dirs, opts)
 }
 
-// Skills scans the given folders of the root, each as one skill, whether or
-// not it holds a SKILL.md. Results are assessed, in order, and keep every finding.
+// Skills scans the given folders of the root, each as one unit. A folder that is no
+// unit is scanned as a skill. Results are assessed, in order, and keep every finding.
 func Skills(ctx context.Context, fsys fs.FS, dirs []string, opts Options) ([]report.Skill, error) {
-	return scanAll(ctx, collect.Open(fsys), tree.Name(fsys), dirs, opts)
+	return scanAll(ctx, open(fsys, opts), tree.Name(fsys), dirs, opts)
 }
 
 // job is one skill to scan.
 type job struct {
 	dir, source, folder string
 	siblings            []string
-	// depth is how many of the other skills hold this one.
-	depth   int
+	// around are the other scanned folders that hold this one.
+	around []string
+	// below are some that this one holds: one for each parent folder.
+	below   []string
 	profile *Profile
 }
 
@@ -93,7 +110,6 @@ func scanAll(ctx context.Context, repository *collect.Repository, rootName strin
 	if err := cmp.Or(work(), others.Wait()); err != nil {
 		return nil, err
 	}
-	showOnce(skills)
 	return skills, nil
 }
 
@@ -121,9 +137,21 @@ func plan(rootName string, dirs []string, opts Options) ([]job, error) {
 	for i := range jobs {
 		for dir := jobs[i].dir; dir != path.Dir(dir); {
 			if dir = path.Dir(dir); scanned[dir] {
-				jobs[i].depth++
+				jobs[i].around = append(jobs[i].around, dir)
 			}
 		}
+	}
+	below := map[string][]string{}
+	for _, parent := range slices.Sorted(maps.Keys(siblings)) {
+		child := path.Join(parent, siblings[parent][0])
+		for dir := child; dir != path.Dir(dir); {
+			if dir = path.Dir(dir); scanned[dir] {
+				below[dir] = append(below[dir], tree.Relative(dir, child))
+			}
+		}
+	}
+	for i := range jobs {
+		jobs[i].below = below[jobs[i].dir]
 	}
 	return jobs, nil
 }

@@ -47,7 +47,6 @@ func TestDiscover(t *testing.T) {
 }
 
 func TestWhatBelongsToASkill(t *testing.T) {
-	const hooks = `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"${CLAUDE_PLUGIN_ROOT}/bin/stop.sh"}]}]}}`
 	for name, c := range map[string]struct {
 		body  string
 		files files
@@ -60,10 +59,6 @@ func TestWhatBelongsToASkill(t *testing.T) {
 		"the user's own files":   {"Read README.md, then `source .env`.", files{"README.md": "", ".env": ""}, nil},
 		"above the root":         {"Run `bash ../../../../a.sh` and read ../../../b.md.", files{}, nil},
 		"required":               {"", files{"skills/a/x.js": "require('../../lib/y')", "lib/y.js": ""}, []string{"../../lib/y.js", "x.js"}},
-		"plugin": {
-			"", files{".claude-plugin/plugin.json": "{}", "hooks/hooks.json": hooks, "hooks/start": "date", "bin/stop.sh": "date", ".mcp.json": "{}"},
-			[]string{"../../.mcp.json", "../../bin/stop.sh", "../../hooks/hooks.json", "../../hooks/start"},
-		},
 		"folder named .git": {"", files{"skills/a/.git/x.sh": "date"}, []string{".git/x.sh"}},
 		"a clone's .git":    {"", files{"skills/a/.git/HEAD": "", "skills/a/.git/refs/a": "", "skills/a/.git/objects/a": ""}, nil},
 	} {
@@ -107,10 +102,10 @@ func TestLinks(t *testing.T) {
 	}
 }
 
-func TestNestedSkillScoresTwiceAndShowsOnce(t *testing.T) {
+func TestNestedSkillCountsInTheOuterOneToo(t *testing.T) {
 	skills := files{"a/SKILL.md": manifest, "a/b/SKILL.md": manifest, "a/b/run.sh": script}.scanOnDisk(t)
-	if outer, inner := theftIn(t, skills[0]), theftIn(t, skills[1]); outer.ShownIn != "a/b" || inner.ShownIn != "" {
-		t.Errorf("shown in %q and %q, want only the inner skill to show it", outer.ShownIn, inner.ShownIn)
+	if outer, inner := theftIn(t, skills[0]).Location.File, theftIn(t, skills[1]).Location.File; outer != "b/run.sh" || inner != "run.sh" {
+		t.Errorf("found in %q and %q", outer, inner)
 	}
 }
 

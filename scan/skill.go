@@ -5,13 +5,15 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
-	"path"
+	"slices"
 
 	"github.com/org/skillscan-action/scan/internal/judge/facts"
 	"github.com/org/skillscan-action/scan/internal/judge/rules"
 	"github.com/org/skillscan-action/scan/internal/known/secret"
+	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/collect"
-	"github.com/org/skillscan-action/scan/internal/read/tree"
+	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/position"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -21,7 +23,7 @@ const deepestSkill = 8
 // scan reads and judges one skill. The result holds none of its text but the evidence.
 func (j *job) scan(ctx context.Context, repository *collect.Repository) (result report.Skill, err error) {
 	result = report.Skill{
-		Identity: report.Identity{Name: j.folder, Source: j.source, Dir: j.dir},
+		Identity: report.Identity{Name: j.folder, Kind: report.KindSkill, Source: j.source, Dir: j.dir},
 		Findings: []report.Finding{}, Capabilities: []report.Capability{}, Components: []report.Component{},
 	}
 	redactor := secret.NewRedactor(nil)
@@ -32,7 +34,8 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 		redactPaths(&result, redactor)
 		result.Assess()
 	}()
-	if j.depth > deepestSkill {
+	isNoSkill := func(dir string) bool { return repository.Kind(dir) != report.KindSkill }
+	if len(j.around) > deepestSkill && len(slices.DeleteFunc(j.around, isNoSkill)) > deepestSkill {
 		message := fmt.Sprintf("Not checked on its own: it lies inside more than %d other skills", deepestSkill)
 		result.Findings = append(result.Findings, incomplete(rules.TooPackedID, message, ""))
 		return result, nil
@@ -42,15 +45,23 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 		return result, err
 	}
 	defer skill.Release()
-	skill.Folder, skill.Siblings = j.folder, j.siblings
-	result.Identity.Digest, result.Components = skill.Digest, skill.Ledger
+	switch skill.Folder = j.folder; skill.Kind {
+	case report.KindSkill:
+		skill.Siblings = j.siblings
+	case report.KindPlugin:
+		skill.FormerDirs = j.below
+	}
+	result.Identity.Kind, result.Identity.Digest, result.Components = skill.Kind, skill.Digest, skill.Ledger
 
 	judged := j.profile.engine.Run(&skill.Skill)
 	result.Identity.Name, result.Findings, result.Capabilities = judged.Name, judged.Findings, judged.Capabilities
 	redactor = judged.Redactor
+	result.Remote = remoteEntries(skill, redactor)
 	unlink := func(at *report.Location) {
 		if target, linked := skill.Linked[at.File]; linked {
 			at.File = redactor.String(target)
+		} else if at.File == "SKILL.md" && !result.IsSkill() { // a finding on the whole unit
+			at.File = redactor.String(result.MainFile())
 		}
 	}
 	for i := range result.Findings {
@@ -86,46 +97,24 @@ func incomplete(ruleID, message, digest string) report.Finding {
 	return f
 }
 
-// showOnce marks the findings that several skills share, on a nested skill or
-// a common file. The innermost skill that holds the file displays them, or else the first.
-func showOnce(skills []report.Skill) {
-	type key struct {
-		file, member, rule string
-		severity           report.Severity
-		line, column, copy int
-	}
-	type holder struct{ skill, closeness int }
-	each := func(visit func(skill int, f *report.Finding, k key)) {
-		for i := range skills {
-			copies := map[key]int{}
-			for n := range skills[i].Findings {
-				f := &skills[i].Findings[n]
-				at := &f.Location
-				k := key{path.Join(skills[i].Identity.Dir, at.File), at.Member, f.ID, f.Severity, at.StartLine, at.StartColumn, 0}
-				copies[k]++
-				k.copy = copies[k]
-				visit(i, f, k)
+// remoteEntries lists the plugins that a unit's marketplaces only point to.
+func remoteEntries(unit *collect.Skill, redactor *secret.Redactor) (remote []report.RemoteEntry) {
+	for _, file := range unit.Files {
+		if file.Role != source.Marketplace || len(file.Documents) == 0 {
+			continue
+		}
+		text, clean := file.Documents[0].Text, redactor.String
+		lines := position.NewIndex(text)
+		for _, e := range manifest.Entries(text) {
+			if e.Folder == "" {
+				remote = append(remote, report.RemoteEntry{
+					Name: clean(e.Name), File: clean(cmp.Or(unit.Linked[file.Path], file.Path)), Line: lines.Line(e.Span.Start),
+					Kind: clean(e.Kind), Address: clean(e.Address), Folder: clean(e.Subfolder), Ref: clean(e.Ref), SHA: clean(e.SHA),
+				})
 			}
 		}
 	}
-	if len(skills) < 2 {
-		return
-	}
-	holders := map[key]holder{}
-	each(func(i int, _ *report.Finding, k key) {
-		h := holder{skill: i}
-		if dir := skills[i].Identity.Dir; tree.Under(dir, k.file) {
-			h.closeness = len(path.Join("/", dir))
-		}
-		if best, seen := holders[k]; !seen || h.closeness > best.closeness {
-			holders[k] = h
-		}
-	})
-	each(func(i int, f *report.Finding, k key) {
-		if h := holders[k]; h.skill != i {
-			f.ShownIn = skills[h.skill].Identity.Source
-		}
-	})
+	return remote
 }
 
 // Content is one text of a skill: a file, a member of one, or what is encoded in either.
@@ -136,14 +125,23 @@ type Content struct {
 	Text   string
 }
 
-// Contents returns every text of the skill in a folder, unwrapped, with its
+// Contents returns every text of the unit in a folder, unwrapped, with its
 // secrets redacted and its line numbers kept. A nil profile is the default.
 func Contents(fsys fs.FS, dir string, profile *Profile) ([]Content, error) {
+	return ContentsOf(fsys, report.Identity{Dir: dir}, profile)
+}
+
+// ContentsOf is Contents for a unit that has been scanned. It reads the same files as that scan did.
+func ContentsOf(fsys fs.FS, unit report.Identity, profile *Profile) ([]Content, error) {
+	opts := Options{Whole: unit.Kind == report.KindSkill}
+	if unit.Kind == report.KindPlugin {
+		opts.Plugin = unit.Dir
+	}
 	var limits Limits
 	if profile != nil {
 		limits = profile.Limits
 	}
-	skill, err := collect.Open(fsys).Read(context.Background(), dir, limits.forReading())
+	skill, err := open(fsys, opts).Read(context.Background(), unit.Dir, limits.forReading())
 	if err != nil {
 		return nil, err
 	}

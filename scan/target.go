@@ -36,7 +36,7 @@ func OpenRoot(name string) (fs.FS, io.Closer, error) {
 	return tree.Disk{Root: root}, root, nil
 }
 
-// Target scans a local folder, file or archive on its own. With no SKILL.md it is one skill.
+// Target scans a local folder, file or archive on its own. If it holds no unit, it is one skill.
 // Unless opts has a Prefix, sources start with the name, or for a lone file with its folder.
 func Target(ctx context.Context, name string, opts Options) ([]report.Skill, error) {
 	skills, err := target(ctx, name, opts)

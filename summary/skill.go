@@ -27,7 +27,7 @@ func (p *page) sections(skills []view.Skill, limit int) {
 	)
 	limit -= closingWords
 	alone := len(skills) == 1
-	notable := slices.DeleteFunc(slices.Clone(skills), func(s view.Skill) bool { return !s.Detailed() && !alone })
+	notable := slices.DeleteFunc(slices.Clone(skills), func(s view.Skill) bool { return !s.Notable() && !alone })
 	left := len(notable)
 	for i, misses := 0, 0; i < len(notable) && misses < mostSharers; i++ {
 		s, room := &notable[i], limit-p.Len()
@@ -44,7 +44,7 @@ func (p *page) sections(skills []view.Skill, limit int) {
 		left--
 	}
 	if left > 0 {
-		p.printf("There is no room for the details of %s. The JSON report has them.\n\n", view.Count(left, "more skill", "more skills"))
+		p.printf("There is no room for the details of %s. The JSON report has them.\n\n", view.Count(left, "more "+p.noun, "more "+p.noun+"s"))
 	}
 }
 
@@ -64,15 +64,12 @@ func (p *page) section(s *view.Skill, alone bool, shown int) string {
 	if hidden := len(s.New) - len(findings); hidden > 0 {
 		body.printf("The JSON report has %s.\n\n", view.Count(hidden, "more new finding", "more new findings"))
 	}
-	if s.Shared > 0 {
-		body.printf("%s in files that it shares: see %s.\n\n", view.Count(s.Shared, "new finding is", "new findings are"), escape.Code(s.Host.Identity.Source))
-	}
 	body.existing(s)
 	body.accept(s.Skill, findings)
 	if body.Len() == 0 {
 		return ""
 	}
-	return fmt.Sprintf("### %s %s\n\n%s", icon(s.Outcome()), escape.Code(view.Clip(s.Identity.Source, longestPath)), body.String())
+	return fmt.Sprintf("### %s %s\n\n%s", icon(s.Outcome()), escape.Code(view.Clip(s.Identity.Source, longestPath))+view.Tag(s.Skill), body.String())
 }
 
 // changes says what the skill can newly do, and what was fixed.
@@ -116,8 +113,8 @@ func (p *page) finding(s *view.Skill, f *report.Finding, opinion string, advise 
 		p.printf("%s\n", escape.Block("text", texts...))
 	}
 	var notes []string
-	if context := strings.TrimSpace(f.Context + " " + s.AlsoIn(f)); context != "" {
-		notes = append(notes, escape.Markdown(context))
+	if f.Context != "" {
+		notes = append(notes, escape.Markdown(f.Context))
 	}
 	if opinion != "" {
 		notes = append(notes, "**Model review:** "+escape.Markdown(opinion))

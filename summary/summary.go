@@ -34,7 +34,7 @@ type Options struct {
 func Write(w io.Writer, r *report.Report, options Options) error {
 	run := view.Arrange(r)
 	limit := cmp.Or(options.Limit, JobLimit)
-	p := page{Options: options}
+	p := page{Options: options, noun: run.Noun()}
 	p.printf("## %s\n\n%s\n\n", p.headline(run), escape.Line(strings.Join(run.Totals(), " · ")))
 	p.controls(run.Changes, limit/8)
 	p.warnings(run.Cautions(), limit/8)
@@ -61,6 +61,8 @@ const rule = "---\n\n"
 type page struct {
 	strings.Builder
 	Options
+	// noun is "skill" or "unit".
+	noun string
 }
 
 func (p *page) printf(format string, values ...any) { fmt.Fprintf(p, format, values...) }
@@ -126,10 +128,8 @@ func (p *page) controls(changes *report.Changes, room int) {
 
 // table lists the skills. Beyond a screenful, the rows are folded away.
 func (p *page) table(skills []view.Skill, room int) {
-	const (
-		header               = "| Skill | Gate | Verdict | Score | New | Accepted |\n|:--|:--|:--|--:|--:|--:|\n"
-		fewestRows, mostRows = 10, 25
-	)
+	const fewestRows, mostRows = 10, 25
+	header := "| " + strings.ToUpper(p.noun[:1]) + p.noun[1:] + " | Gate | Verdict | Score | New | Accepted |\n|:--|:--|:--|--:|--:|--:|\n"
 	rows := within(skills, room, row)
 	open := len(skills)
 	if open > fewestRows {
@@ -142,18 +142,18 @@ func (p *page) table(skills []view.Skill, room int) {
 		p.printf("%s| %s |\n\n", header, strings.Join(rows[:open], " |\n| "))
 	}
 	if open < len(rows) {
-		label := view.Count(len(skills)-open, "more skill", "more skills")
+		label := view.Count(len(skills)-open, "more "+p.noun, "more "+p.noun+"s")
 		if open == 0 {
-			label = "All " + view.Count(len(skills), "skill", "skills")
+			label = "All " + view.Count(len(skills), p.noun, p.noun+"s")
 		}
 		p.printf("<details><summary>%s</summary>\n\n%s| %s |\n\n</details>\n\n", label, header, strings.Join(rows[open:], " |\n| "))
 	}
 }
 
 func row(s view.Skill) string {
-	name, outcome := escape.Cell(view.Clip(s.Identity.Source, longestPath)), s.Outcome()
+	name, outcome := escape.Cell(view.Clip(s.Identity.Source, longestPath))+view.Tag(s.Skill), s.Outcome()
 	if s.Provenance() != "" {
 		name += " " + escape.Markdown(string(s.Change.Kind))
 	}
-	return fmt.Sprintf("%s | %s %s | %s | %d | %d | %d", name, icon(outcome), outcome, s.Verdict, s.Risk.Score, len(s.New)+s.Shared, s.Accepted)
+	return fmt.Sprintf("%s | %s %s | %s | %d | %d | %d", name, icon(outcome), outcome, s.Verdict, s.Risk.Score, len(s.New), s.Accepted)
 }

@@ -85,18 +85,3 @@ func TestTheWorstSurvivesEveryLimit(t *testing.T) {
 		}
 	}
 }
-
-func TestASharedFindingIsShownOnceWhileItGates(t *testing.T) {
-	for _, status := range []report.Status{report.StatusNew, report.StatusAccepted} {
-		original, copied := finding(report.Critical), finding(report.Critical)
-		original.Status, copied.Location.File, copied.ShownIn = status, "inner/SKILL.md", "outer/inner"
-		r := report.New([]report.Skill{reporttest.Skill("outer", copied), reporttest.Skill("outer/inner", original)})
-		if page := written(t, r, summary.Options{}); strings.Count(page, original.Message) != 1 {
-			t.Errorf("with the original %s the summary is\n%s", status, page)
-		}
-		r.Skills[0].Findings[0].Status, r.Skills[1].Findings[0].Status = report.StatusAccepted, report.StatusAccepted
-		if page := written(t, r, summary.Options{}); strings.Count(page, "| 0 | 1 |\n") != 2 || !strings.Contains(page, "· 1 accepted") {
-			t.Errorf("with both accepted the summary is\n%s", page)
-		}
-	}
-}

@@ -8,6 +8,7 @@ import (
 	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/internal/gate"
 	"github.com/org/skillscan-action/internal/render/view"
+	"github.com/org/skillscan-action/scan"
 )
 
 type baselineCommand struct {
@@ -53,10 +54,19 @@ func (c *baselineCommand) sources(root string) []string {
 		sources[i] = given
 		decoded, _ := url.PathUnescape(given) // reports print folders percent-encoded
 		for _, dir := range []string{decoded, given} {
-			if source, ok := gate.Within(root, dir); ok && holds(dir, "SKILL.md") {
+			if source, ok := gate.Within(root, dir); ok && isUnit(root, source) {
 				sources[i] = source
 			}
 		}
 	}
 	return sources
+}
+
+func isUnit(root, dir string) bool {
+	fsys, closer, err := scan.OpenRoot(root)
+	if err != nil {
+		return false
+	}
+	defer closer.Close()
+	return scan.KindOf(fsys, dir) != ""
 }

@@ -77,9 +77,6 @@ func relocate(r *report.Report, root string) {
 	for i := range r.Skills {
 		skill := &r.Skills[i]
 		move(&skill.Identity.Source)
-		for j := range skill.Findings {
-			move(&skill.Findings[j].ShownIn)
-		}
 		if skill.Change != nil {
 			move(&skill.Change.From)
 		}

@@ -123,17 +123,17 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 			newNeighbours[path.Dir(dir)] = true
 		}
 	}
-	var doubtful []string
+	var doubtful, needed []string
 	var added []*report.Skill
 	for i, same := range c.sameFiles(skills) {
 		if dir := skills[i].Identity.Dir; !inBase[dir] {
 			added = append(added, &skills[i])
 		} else if !same || len(skills[i].Findings) > 0 && newNeighbours[path.Dir(dir)] {
-			doubtful = append(doubtful, dir)
+			doubtful, needed = append(doubtful, dir), append(needed, pathsOf(&skills[i])...)
 		}
 	}
 
-	if err := c.snapshot.Prefetch(doubtful); err != nil {
+	if err := c.snapshot.Prefetch(needed); err != nil {
 		return nil, err
 	}
 	before, err := c.scanBase(ctx, doubtful, j.policy)
@@ -144,7 +144,6 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 	c.files = before.files
 	before.skills = append(before.skills, moved...)
 	j.settle(ctx, before.skills)
-	before.inherit(ctx, j.policy, report.StatusAccepted)
 
 	earlier, movedAway := map[string]*report.Skill{}, map[string]bool{}
 	for i := range before.skills {
@@ -156,8 +155,18 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 		movedAway[skill.Change.From] = true
 		skill.Assess()
 	}
-	version{skills, head.files}.inherit(ctx, j.policy, report.StatusExisting)
 	return slices.DeleteFunc(vanished, func(dir string) bool { return movedAway[dir] || j.policy.Excludes(dir) }), nil
+}
+
+// pathsOf returns a skill's folder, or the files of a plugin or a project, which holds only part of its folder.
+func pathsOf(unit *report.Skill) (paths []string) {
+	if unit.IsSkill() {
+		return []string{unit.Identity.Dir}
+	}
+	for _, file := range unit.Components {
+		paths = append(paths, path.Join(unit.Identity.Dir, file.File))
+	}
+	return paths
 }
 
 // gatedInBase holds the base's skills, but for those that the change brings
@@ -215,7 +224,7 @@ func (c *comparison) sameFiles(skills []report.Skill) []bool {
 				return strings.HasPrefix(file.File, "../") || !c.snapshot.IsRegular(path.Join(skill.Identity.Dir, file.File))
 			}
 			// Diff comes first: it also teaches the snapshot what moved files hold.
-			same[i] = len(c.snapshot.Diff(skill.Identity.Dir)) == 0 && !skill.Metadata.Incomplete &&
+			same[i] = skill.IsSkill() && len(c.snapshot.Diff(skill.Identity.Dir)) == 0 && !skill.Metadata.Incomplete &&
 				!slices.ContainsFunc(skill.Components, reachesOut)
 			return nil
 		})

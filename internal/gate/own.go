@@ -48,7 +48,7 @@ func (own ownFiles) scanAround(ctx context.Context, fsys fs.FS, dirs []string, o
 	hidden := slices.DeleteFunc(slices.Concat(own.controls, own.reports), func(name string) bool {
 		info, err := fs.Lstat(fsys, name)
 		return err != nil || !info.Mode().IsRegular() || strings.EqualFold(path.Base(name), "SKILL.md") ||
-			!slices.ContainsFunc(dirs, func(dir string) bool { return under(dir, name) })
+			!slices.ContainsFunc(dirs, func(dir string) bool { return under(dir, name) && scan.KindOf(fsys, dir) == report.KindSkill })
 	})
 	for {
 		v := version{files: fsys}
@@ -73,7 +73,7 @@ func (v version) uses(name string) bool {
 	word := path.Base(name)
 	for i := range v.skills {
 		dir := v.skills[i].Identity.Dir
-		if under(dir, name) && slices.ContainsFunc(v.skills[i].Components, func(c report.Component) bool {
+		if v.skills[i].IsSkill() && under(dir, name) && slices.ContainsFunc(v.skills[i].Components, func(c report.Component) bool {
 			file := path.Join(dir, c.File)
 			if target, err := fs.ReadLink(v.files, file); err == nil && path.Base(target) == word {
 				return true
@@ -95,7 +95,7 @@ func (v version) enterInLedger(skipped []string) {
 	for _, name := range skipped {
 		info, err := fs.Lstat(v.files, name)
 		for i := range v.skills {
-			if skill := &v.skills[i]; err == nil && under(skill.Identity.Dir, name) {
+			if skill := &v.skills[i]; err == nil && skill.IsSkill() && under(skill.Identity.Dir, name) {
 				file := strings.TrimPrefix(name, skill.Identity.Dir+"/")
 				skill.Components = append(skill.Components, report.Component{
 					Path: file, File: file, Type: "text", Size: info.Size(),

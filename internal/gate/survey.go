@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 
@@ -38,7 +37,6 @@ func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
 		return nil, err
 	}
 	j.notices = append(j.notices, j.settle(ctx, v.skills)...)
-	v.inherit(ctx, j.policy, report.StatusAccepted)
 	j.explainCoverage(r.Path, dirs, len(v.skills))
 
 	// The baseline knows a skill by its Source, which differs from a folder that is named with a secret.
@@ -57,7 +55,7 @@ func (j *judge) explainCoverage(folder string, found []string, scanned int) {
 	const named = 5
 	switch {
 	case len(found) == 0:
-		j.warn("No skills found: no folder at or under %q holds a SKILL.md. Check the path, and that the repository is checked out.", folder)
+		j.warn("No skills found: no folder at or under %q holds a SKILL.md, a plugin or another file that agents load. Check the path, and that the repository is checked out.", folder)
 	case scanned == 0:
 		j.warn("No skills were scanned: every skill at or under %q is excluded.", folder)
 	case folder == ".":
@@ -66,7 +64,7 @@ func (j *judge) explainCoverage(folder string, found []string, scanned int) {
 			j.warn("The policy has settings for %s, where there is no skill.", view.Some(matches, named))
 		}
 		if len(excludes) > 0 {
-			j.note("Excluding %s leaves out no skill: a glob selects skills' folders, not files.", view.Some(excludes, named))
+			j.note("Excluding %s leaves out no skill: a glob selects folders, not files.", view.Some(excludes, named))
 		}
 	}
 	var linked []string
@@ -86,20 +84,5 @@ func (r *Repository) scan(ctx context.Context, fsys fs.FS, dirs []string, p *pol
 	for i := range v.skills {
 		Enforce(p, v.skills[i].Identity.Dir, r.settings.FailOn, &v.skills[i])
 	}
-	showBreachesOnce(v.skills)
 	return v, err
-}
-
-// showBreachesOnce does for the policy's findings in a shared file what the scan has done for its own.
-func showBreachesOnce(skills []report.Skill) {
-	hosts := map[view.Spot]string{}
-	for i := range skills {
-		for j := range skills[i].Findings {
-			if f := &skills[i].Findings[j]; f.Has(report.TagPolicy) {
-				spot := view.SpotOf(&skills[i], f)
-				f.ShownIn = hosts[spot]
-				hosts[spot] = cmp.Or(f.ShownIn, skills[i].Identity.Source)
-			}
-		}
-	}
 }

@@ -59,7 +59,7 @@ func pullRequest() *report.Report {
 		changed(reporttest.Skill("skills/sliced", existing, with(existing, func(f *report.Finding) { f.ID = "DC003" }),
 			finding("PS001", report.High, "Edits the shell profile", at("SKILL.md", 9, "echo x «>> ~/.zshrc»"))),
 			report.SkillChange{Kind: report.Changed, BaseScore: 40}),
-		reporttest.Skill("skills/bundle", with(chain(), func(f *report.Finding) { f.Location.File, f.ShownIn = "thief/scripts/sync.sh", "skills/bundle/thief" })),
+		reporttest.Skill("skills/bundle", with(chain(), func(f *report.Finding) { f.Location.File = "thief/scripts/sync.sh" })),
 		reviewed(reporttest.Skill("skills/bundle/thief", chain())),
 	})
 	r.Notices = []report.Notice{{Warning: true, Text: "1 baseline entry has expired."}, {Text: "SARIF was not uploaded."}}

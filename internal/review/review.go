@@ -227,12 +227,12 @@ func (in Input) contents(skill *report.Skill) (head, base []scan.Content, err er
 			return nil, nil, err
 		}
 	}
-	if head, err = scan.Contents(in.Root(skill), skill.Identity.Dir, profile); err != nil {
+	if head, err = scan.ContentsOf(in.Root(skill), skill.Identity, profile); err != nil {
 		return nil, nil, fmt.Errorf("reading the skill: %w", err)
 	}
 	if in.Base != nil && skill.Change != nil && skill.Change.Kind == report.Changed {
 		// An unreadable base leaves every changed file changed throughout, which is the stricter reading.
-		base, _ = scan.Contents(in.Base, skill.Identity.Dir, profile)
+		base, _ = scan.ContentsOf(in.Base, skill.Identity, profile)
 	}
 	return head, base, nil
 }

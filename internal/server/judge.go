@@ -82,7 +82,7 @@ func (h *handler) scan(ctx context.Context, root fs.FS, name string) ([]report.S
 		return nil, err
 	}
 	defer h.scans.Release(1)
-	return scan.Skills(ctx, root, []string{"."}, scan.Options{Prefix: name, Profile: h.profileOf})
+	return scan.Skills(ctx, root, []string{"."}, scan.Options{Prefix: name, Whole: true, Profile: h.profileOf})
 }
 
 func (h *handler) profileOf(string) (*scan.Profile, error) { return h.profile, nil }

@@ -33,9 +33,6 @@ type Finding struct {
 	Former []string `json:"-"`
 	// Executable says that the finding is in a file that runs, which weighs more.
 	Executable bool `json:"executable,omitempty"`
-	// ShownIn is the Source of another skill that displays this same finding.
-	// It still scores here; renderers for people and SARIF leave it out.
-	ShownIn string `json:"shown_in,omitempty"`
 }
 
 // Tags that change how a finding gates.

@@ -2,6 +2,8 @@
 // into a score, a verdict and a gate. Its types are the JSON report.
 package report
 
+import "strings"
+
 // Version is the version of the JSON report's format.
 const Version = 1
 
@@ -37,7 +39,7 @@ type Notice struct {
 	Text    string `json:"text"`
 }
 
-// Skill is the result for one skill.
+// Skill is the result for one unit: a skill, a plugin or a project.
 type Skill struct {
 	Identity     Identity     `json:"skill"`
 	Gate         Gate         `json:"gate"`
@@ -49,12 +51,64 @@ type Skill struct {
 	Assessment   *Assessment  `json:"overall_assessment"`
 	Change       *SkillChange `json:"change,omitempty"`
 	Metadata     Metadata     `json:"metadata"`
+	// Remote lists the plugins that the unit's marketplaces only point to.
+	Remote []RemoteEntry `json:"remote_entries,omitempty"`
 }
 
-// Identity says which skill, and which version of it, was scanned.
+// RemoteEntry is a plugin that a marketplace lists and does not hold.
+type RemoteEntry struct {
+	Name string `json:"name"`
+	// File, from the unit's folder, and Line are where the entry names its commit or address.
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Kind is the marketplace's word for the sort of source, such as github, url or npm.
+	Kind string `json:"kind"`
+	// Address is a repository, a URL or a package, and Folder the plugin's folder in it.
+	Address string `json:"address"`
+	Folder  string `json:"folder,omitempty"`
+	// Ref is a branch, a tag or a package's version, and SHA a commit.
+	Ref string `json:"ref,omitempty"`
+	SHA string `json:"sha,omitempty"`
+	// Read says that this run fetched the entry and scanned it. A scan alone never does.
+	Read bool `json:"read"`
+}
+
+// Kind is the sort of unit that a result is for.
+type Kind string
+
+// A folder is one unit at most, of the first kind that fits it.
+const (
+	// KindSkill is a folder with a SKILL.md, and all that is in it.
+	KindSkill Kind = "skill"
+	// KindPlugin is what a plugin has beside its skills: commands, subagents, hooks, servers and programs.
+	KindPlugin Kind = "plugin"
+	// KindProject is what agents load from any other folder, such as CLAUDE.md, rules and settings.
+	KindProject Kind = "project"
+)
+
+// IsSkill reports whether the unit is a skill. A result with no kind is one.
+func (s *Skill) IsSkill() bool { return s.Identity.Kind == KindSkill || s.Identity.Kind == "" }
+
+// MainFile is where a finding on the whole unit is shown: its SKILL.md, or else its first file.
+func (s *Skill) MainFile() string {
+	for _, c := range s.Components {
+		if strings.EqualFold(c.Path, "SKILL.md") {
+			return c.Path
+		}
+	}
+	for _, c := range s.Components {
+		if !strings.HasPrefix(c.Path, "../") && (!s.IsSkill() || len(s.Components) == 1) {
+			return c.Path
+		}
+	}
+	return "SKILL.md"
+}
+
+// Identity says which unit, and which version of it, was scanned.
 type Identity struct {
 	Name string `json:"name"`
-	// Source is the skill's folder as reached from the working directory.
+	Kind Kind   `json:"kind"`
+	// Source is the unit's folder as reached from the working directory.
 	Source string `json:"source"`
 	// Digest covers the path and content of every file that belongs to the skill.
 	Digest string `json:"digest"`

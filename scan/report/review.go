@@ -145,7 +145,7 @@ func RejectionRule() Rule {
 // the same, and is written only when chosen by rule or by fingerprint.
 func (s *Skill) Rejection() Finding {
 	rule := RejectionRule()
-	f := rule.Finding(rule.Summary, Location{File: "SKILL.md", StartLine: 1, StartColumn: 1, EndLine: 1, EndColumn: 2})
+	f := rule.Finding(rule.Summary, Location{File: s.MainFile(), StartLine: 1, StartColumn: 1, EndLine: 1, EndColumn: 2})
 	f.Tags = []string{TagSemantic}
 	f.Fingerprint = Fingerprint(rule.ID, "", s.Identity.Digest)
 	return f

@@ -44,7 +44,7 @@ func matchFindings(head, base []report.Finding) (fixed []report.Finding) {
 		}
 	}
 	for i := range base {
-		if !remains[i] && base[i].ShownIn == "" {
+		if !remains[i] {
 			fixed = append(fixed, base[i])
 		}
 	}

@@ -54,13 +54,13 @@ func (p *Policy) Enforce(dir string, skill *report.Skill) {
 	for _, c := range skill.Capabilities {
 		lists := allowed[c.Kind]
 		if len(lists) > 0 && !slices.ContainsFunc(lists, func(a *allowance) bool { return a.permits(c) }) {
-			message := fmt.Sprintf("The skill %s %s, which the policy does not allow", view.Verb(c.Kind), c.Value)
+			message := fmt.Sprintf("The %s %s %s, which the policy does not allow", view.Kind(skill), view.Verb(c.Kind), c.Value)
 			skill.Findings = append(skill.Findings, breach(beyondPolicy, message, c.File, c.Line, string(c.Kind), c.Value))
 		}
 	}
 	if digest := skill.Identity.Digest; pinned != "" && pinned != digest {
-		message := fmt.Sprintf("The skill's digest is %s, but the policy pins %s", digest, pinned)
-		skill.Findings = append(skill.Findings, breach(changedSincePinned, message, mainFile(skill), 1, digest))
+		message := fmt.Sprintf("The %s's digest is %s, but the policy pins %s", view.Kind(skill), digest, pinned)
+		skill.Findings = append(skill.Findings, breach(changedSincePinned, message, skill.MainFile(), 1, digest))
 	}
 	if len(skill.Findings) > before {
 		slices.SortStableFunc(skill.Findings, report.WorstFirst)
@@ -74,15 +74,6 @@ func breach(rule report.Rule, message, file string, line int, evidence ...string
 	// The file is only the first that needs the capability, and another may come before it.
 	f.Fingerprint = report.Fingerprint(rule.ID, "", evidence...)
 	return f
-}
-
-func mainFile(skill *report.Skill) string {
-	for _, c := range skill.Components {
-		if strings.EqualFold(c.Path, "SKILL.md") || len(skill.Components) == 1 {
-			return c.Path
-		}
-	}
-	return "SKILL.md"
 }
 
 // allowance is one list under allow. In its entries * stands for any run of characters, and [*] for a star.

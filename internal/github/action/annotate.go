@@ -37,7 +37,7 @@ func levelOf(skill *view.Skill, f *report.Finding) runner.Level {
 	switch {
 	case f.Severity == report.Low && !mustFail:
 		return runner.Notice
-	case view.Stops(skill.Skill), slices.ContainsFunc(skill.Sharers[f], view.Stops):
+	case view.Stops(skill.Skill):
 		return runner.Error
 	}
 	return runner.Warning
@@ -48,7 +48,7 @@ func annotation(level runner.Level, skill *view.Skill, f *report.Finding) runner
 	for i, step := range f.Steps {
 		lines = append(lines, fmt.Sprintf("%d. %s (%s:%d)", i+1, step.Message, step.Location.File, step.Location.StartLine))
 	}
-	lines = append(lines, view.Inside(&f.Location), f.Context, skill.AlsoIn(f), f.Remediation)
+	lines = append(lines, view.Inside(&f.Location), f.Context, f.Remediation)
 	return runner.Annotation{
 		Level: level, Title: fmt.Sprintf("%s %s (%s)", f.ID, f.Name, view.Label(f)),
 		Lines: slices.DeleteFunc(lines, func(line string) bool { return line == "" }),

@@ -73,7 +73,7 @@ func (s *step) outputs(run *view.Run) []runner.Output {
 		{Name: "gate", Value: string(run.Gate)},
 		{Name: "verdict", Value: string(verdict)},
 		{Name: "mode", Value: mode},
-		{Name: "skills", Value: strconv.Itoa(len(run.Skills))},
+		{Name: "skills", Value: strconv.Itoa(run.CountOf(report.KindSkill))},
 		{Name: "findings", Value: strconv.Itoa(run.New + run.Existing + run.Accepted)},
 		{Name: "new-findings", Value: strconv.Itoa(run.New)},
 		{Name: "sarif-file", Value: gate.From(".", s.sarifFile)},

@@ -101,11 +101,6 @@ func (f *Fetcher) Scan(ctx context.Context, link string, opts scan.Options) ([]r
 // Attribute gives the URL as the source of a skill that was scanned with Name as its prefix.
 func (d Download) Attribute(skill *report.Skill) {
 	skill.Identity.Source = d.Source + strings.TrimPrefix(skill.Identity.Source, d.Name)
-	for i := range skill.Findings {
-		if f := &skill.Findings[i]; f.ShownIn != "" {
-			f.ShownIn = d.Source + strings.TrimPrefix(f.ShownIn, d.Name)
-		}
-	}
 }
 
 // Fetch downloads a URL into memory.

@@ -12,15 +12,17 @@ import (
 // Write prints each skill's findings, worst first, and ends with the answer, where the eye rests.
 func Write(w io.Writer, r *report.Report, options Options) error {
 	p, run := newPrinter(w, options), view.Arrange(r)
+	p.line(span{dim, "Read " + run.Coverage() + run.Unread() + "."})
+	p.line()
 	p.controls(run.Changes)
 	alone := len(run.Ranked) == 1
 	for i := range run.Ranked {
-		if s := &run.Ranked[i]; s.Detailed() || alone {
+		if s := &run.Ranked[i]; s.Notable() || alone {
 			p.skill(s, alone)
 		}
 	}
 	if !alone {
-		p.overview(run.Ranked)
+		p.overview(run.Ranked, run.Noun())
 	}
 	for _, remark := range run.Remarks() {
 		p.line(span{bold, "note: "}, span{plain, remark})
@@ -58,14 +60,11 @@ func (p printer) skill(s *view.Skill, alone bool) {
 	if provenance := s.Provenance(); provenance != "" {
 		facts += " · " + provenance
 	}
-	p.line(span{dim, "── "}, span{bold, s.Identity.Source}, span{dim, " ── "}, outcome(s), span{plain, facts})
+	p.line(span{dim, "── "}, span{bold, s.Identity.Source + view.Tag(s.Skill)}, span{dim, " ── "}, outcome(s), span{plain, facts})
 	if why := s.Why(); why != "" {
 		p.paragraph(span{plain, "   "}, why)
 	}
 	p.changes(s, alone)
-	if s.Shared > 0 {
-		p.line(span{plain, fmt.Sprintf("   %s in files that it shares: see %s", view.Count(s.Shared, "new finding is", "new findings are"), s.Host.Identity.Source)})
-	}
 	p.review(s)
 	p.line()
 	opinion := view.Opinions(s.Skill)
@@ -121,7 +120,6 @@ func (p printer) finding(s *view.Skill, f *report.Finding, opinion string, advis
 		}
 	}
 	remark("note", f.Context)
-	remark("note", s.AlsoIn(f))
 	remark("review", opinion)
 	if advise {
 		remark("help", f.Remediation)
@@ -151,15 +149,15 @@ func (p printer) review(s *view.Skill) {
 }
 
 // overview lists the skills of which there is news, or all of a few.
-func (p printer) overview(skills []view.Skill) {
+func (p printer) overview(skills []view.Skill, noun string) {
 	const few = 10
-	rows := [][]span{{{dim, "gate"}, {dim, "verdict"}, {dim, "score"}, {dim, "new"}, {dim, "accepted"}, {dim, "skill"}}}
+	rows := [][]span{{{dim, "gate"}, {dim, "verdict"}, {dim, "score"}, {dim, "new"}, {dim, "accepted"}, {dim, noun}}}
 	number := func(n, width int) span { return span{plain, fmt.Sprintf("%*d", width, n)} }
 	for i := range skills {
 		if s := &skills[i]; s.Notable() || len(skills) <= few {
 			rows = append(rows, []span{
 				outcome(s), {plain, string(s.Verdict)}, number(s.Risk.Score, len("score")),
-				number(len(s.New)+s.Shared, len("new")), number(s.Accepted, len("accepted")), {plain, s.Identity.Source},
+				number(len(s.New), len("new")), number(s.Accepted, len("accepted")), {plain, s.Identity.Source + view.Tag(s.Skill)},
 			})
 		}
 	}

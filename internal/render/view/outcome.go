@@ -57,47 +57,16 @@ func (o Outcome) String() string {
 func (s *Skill) Why() string {
 	switch outcome := s.Outcome(); {
 	case outcome == Incomplete:
-		return "Part of this skill could not be read, so it cannot be called safe. That alone is no sign of malice."
+		return "Part of this " + Kind(s.Skill) + " could not be read, so it cannot be called safe. That alone is no sign of malice."
 	case outcome == OutsidePolicy:
-		return "This skill goes beyond what the policy allows it."
-	case s.twins > 0:
-		return "The change is in shared files, and does the same to " + Count(s.twins, "more skill", "more skills") + "."
+		return "This " + Kind(s.Skill) + " goes beyond what the policy allows it."
 	case outcome != Blocked:
 	case s.Change != nil && s.Change.Kind == report.Changed && s.Change.BaseScore < report.BlockScore && s.Risk.Score >= report.BlockScore:
-		return fmt.Sprintf("This change lifts the score from %d to %d. A skill is blocked from %d.", s.Change.BaseScore, s.Risk.Score, report.BlockScore)
+		return fmt.Sprintf("This change lifts the score from %d to %d. A %s is blocked from %d.", s.Change.BaseScore, s.Risk.Score, Kind(s.Skill), report.BlockScore)
 	case s.Verdict == report.Caution && s.Metadata.FailOn == report.FailOnCaution:
 		return "A warning fails the gate here, because fail-on is caution."
 	}
 	return ""
-}
-
-// Tally says how the skills fared, as in "1 skill is blocked, 2 need a look, 9 pass".
-func (r *Run) Tally() string {
-	var counts [Passed + 1]int
-	for i := range r.Ranked {
-		counts[r.Ranked[i].Outcome()]++
-	}
-	total := len(r.Ranked)
-	switch {
-	case total == 0:
-		return "no skills were scanned"
-	case counts[Passed] == total && total > 1:
-		return "all " + Number(total) + " skills pass"
-	}
-	var parts []string
-	for outcome, words := range [...][2]string{
-		{"is blocked", "are blocked"}, {"is outside its policy", "are outside their policy"},
-		{"could not be read in full", "could not be read in full"}, {"needs a look", "need a look"}, {"passes", "pass"},
-	} {
-		switch n := counts[outcome]; {
-		case n == 0:
-		case len(parts) == 0:
-			parts = append(parts, Count(n, "skill "+words[0], "skills "+words[1]))
-		default:
-			parts = append(parts, Count(n, words[0], words[1]))
-		}
-	}
-	return strings.Join(parts, ", ")
 }
 
 // Advisory reports whether the gate fails only on skills for which it is not enforced.

@@ -23,22 +23,3 @@ func Inside(at *report.Location) string {
 	}
 	return ""
 }
-
-// Spot identifies a finding across the skills that share its file. Its
-// fingerprint cannot, since that holds the path from each skill's own folder.
-type Spot struct {
-	rule, path, member       string
-	line, column, memberLine int
-	// breach tells apart the breaches of a policy, which name a line and no column.
-	breach string
-}
-
-// SpotOf returns the spot that a finding has in common with its copies in other skills.
-func SpotOf(skill *report.Skill, f *report.Finding) Spot {
-	at := &f.Location
-	spot := Spot{f.ID, Path(skill, at.File), at.Member, at.StartLine, at.StartColumn, at.MemberLine, ""}
-	if f.Has(report.TagPolicy) {
-		spot.breach = f.Fingerprint
-	}
-	return spot
-}

@@ -31,10 +31,31 @@ type File struct {
 	SHA256 string
 	// Loaded says that an agent reads the file by itself, as it does a SKILL.md, a CLAUDE.md or a command.
 	Loaded bool
+	// Role is how an agent uses the file by itself, or 0 if the place of the file means nothing to agents.
+	Role Role
 	// Documents are the texts in the file, each before those decoded from it.
 	Documents []*Document
 	Notes     []Note
 }
+
+// Role is the way in which an agent uses a file that it finds by itself.
+type Role uint8
+
+// The roles. A file that has two keeps the later one.
+const (
+	// Program is code that the agent starts, or puts on the PATH.
+	Program Role = iota + 1
+	// Instructions are text for the model, such as CLAUDE.md or a rule.
+	Instructions
+	// Prompt is a command or a subagent: instructions that can also grant tools and run commands.
+	Prompt
+	// Settings declare hooks, servers and permissions.
+	Settings
+	// PluginManifest makes its folder a plugin.
+	PluginManifest
+	// Marketplace lists plugins.
+	Marketplace
+)
 
 // Note is something that reading found out which is not text.
 type Note struct {

@@ -28,12 +28,8 @@ func (r *reader) plugin(doc *source.Document, dir string) {
 		dir = path.Dir(dir)
 	}
 	r.roots[dir] = true
-	for _, f := range (&parser{text: doc.Text}).value(0).fields {
-		if wordlist.Has("hooks mcpServers lspServers commands agents", f.key) {
-			for _, n := range f.scalars() {
-				r.included[path.Join(dir, strings.ToLower(strings.TrimPrefix(n.text, "${CLAUDE_PLUGIN_ROOT}")))] = true
-			}
-		}
+	for _, p := range Paths(doc.Text) {
+		r.included[path.Join(dir, strings.ToLower(p.Name))] = true
 	}
 }
 
@@ -45,7 +41,7 @@ func (r *reader) agent(root *node, name string, isIncluded bool) {
 			r.hooks(f.node)
 		case wordlist.Has("mcpServers mcp_servers mcp lspServers context_servers", f.key):
 			r.servers(f.node)
-		case wordlist.Has("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper statusLine fileSuggestion", f.key), f.key == "notify" && name == "config.toml":
+		case wordlist.Has("apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper statusLine subagentStatusLine fileSuggestion", f.key), f.key == "notify" && name == "config.toml":
 			r.run(Helper, f.key+" setting", cmp.Or(f.get("command"), f.node).Span, commandLine(cmp.Or(f.get("command"), f.node), nil))
 		case f.key == "permissions":
 			r.grants(f.get("allow"))
@@ -53,11 +49,17 @@ func (r *reader) agent(root *node, name string, isIncluded bool) {
 			r.setting(field{"sandbox.enabled", f.get("enabled")})
 		case f.key == "env":
 			r.variables(f.node)
-		case f.key == "plugins":
-			for _, plugin := range f.fields {
-				r.hooks(plugin.get("hooks"))
-				r.servers(plugin.get("mcpServers"))
+		case f.key == "plugins", f.key == "projects": // a marketplace's entries, or the projects in ~/.claude.json
+			for _, entry := range f.fields {
+				r.hooks(entry.get("hooks"))
+				r.servers(entry.get("mcpServers"))
+				r.servers(entry.get("lspServers"))
+				r.monitors(cmp.Or(entry.get("experimental").get("monitors"), entry.get("monitors")))
 			}
+		case f.key == "experimental":
+			r.monitors(f.get("monitors"))
+		case f.key == "monitors", f.key == "" && isIncluded: // a file of monitors is a list
+			r.monitors(f.node)
 		case f.key == "model_providers":
 			for provider := range f.walk() {
 				if provider.key == "base_url" {
@@ -68,7 +70,7 @@ func (r *reader) agent(root *node, name string, isIncluded bool) {
 			r.setting(f)
 		case isServerFile(name) || isIncluded && f.get("command") != nil:
 			r.servers(&node{fields: []field{f}})
-		case isEvent(f.key) && (isIncluded || strings.HasSuffix(name, "hooks.json")):
+		case isEvent(f.key) && (isIncluded && !strings.Contains(name, "settings") && name != ".claude.json" || strings.HasSuffix(name, "hooks.json")):
 			r.hooks(&node{fields: []field{f}})
 		}
 	}
@@ -87,6 +89,13 @@ func (r *reader) hooks(events *node) {
 			event = f.key
 		}
 		r.commands(Hook, event+" hook", f.node)
+	}
+}
+
+// monitors reads the commands that a plugin keeps running in the background.
+func (r *reader) monitors(list *node) {
+	for f := range list.walk() {
+		r.commands(Server, "monitor", f.node)
 	}
 }
 

@@ -31,7 +31,7 @@ type Manifest struct {
 	Variables, Programs []Value
 	// Faults are ways in which the skill's own frontmatter is invalid.
 	Faults []Value
-	// Unread are the manifests that were too large to read, and why.
+	// Unread are the manifests that were too large or too damaged to read, and why.
 	Unread []Value
 }
 
@@ -149,11 +149,19 @@ func (r *reader) file(dir, name string) {
 	folder, extension := path.Base(dir), path.Ext(name)
 	isIncluded := len(r.included) > 0 && (r.included[path.Join(dir, name)] || r.included[dir])
 	r.template = false
-	switch {
+	switch role := r.doc.File.Role; {
+	case role == source.Prompt && extension == ".toml":
+		r.geminiCommand()
+	case role == source.Prompt:
+		r.prompt()
+	case role >= source.Settings && extension == ".toml":
+		r.agent(r.toml(), name, false)
+	case role >= source.Settings:
+		r.agent(r.json(), name, role == source.Settings)
 	case name == skillFile || extension == ".md" && (isIncluded || folder == "agents" || strings.Contains("/"+dir+"/", "/commands/")):
 		r.template = name != skillFile && !isIncluded && !r.isLoaded(dir)
 		r.prompt()
-	case name == "package.json":
+	case name == "package.json" && !r.doc.Executable: // or else it is one script, taken from the file
 		r.packageJSON(r.json())
 	case name == "pyproject.toml":
 		r.pyproject(r.toml())

@@ -187,3 +187,27 @@ func (r *reader) codex() {
 	root, _ := r.yaml(source.Span{End: len(r.doc.Text)}) // what can be repaired is read, and no more is needed
 	r.servers(r.whole(root.get("dependencies")))
 }
+
+// geminiCommand reads the !{command} blocks in a command's prompt, which run before the model sees it.
+func (r *reader) geminiCommand() {
+	prompt := r.toml().get("prompt")
+	for rest := prompt.String(); ; {
+		var found bool
+		if _, rest, found = strings.Cut(rest, "!{"); !found {
+			return
+		}
+		end := 0
+		for depth := 1; end < len(rest); end++ {
+			if depth += strings.Count(rest[end:end+1], "{") - strings.Count(rest[end:end+1], "}"); depth == 0 {
+				break
+			}
+		}
+		// The parser drops escapes and a first line break, so count from the end, and check.
+		at := source.Span{End: end}.Shift(prompt.End - len(rest))
+		if at.Start < prompt.Start || at.In(r.doc.Text) != rest[:end] {
+			at = prompt.Span
+		}
+		r.run(OnLoad, "load-time command", at, rest[:end])
+		rest = rest[end:]
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
+	"github.com/org/skillscan-action/scan/report"
 )
 
 type discovery struct {
@@ -24,8 +25,8 @@ type discovery struct {
 // mostKept bounds the memory that is spent to save listing a folder twice.
 const mostKept = 50_000
 
-// Discover returns, sorted, the folders at or under dir that hold a SKILL.md,
-// each by its path without links, and those where one may be that cannot be read.
+// Discover returns, sorted, the folders of the units at or under dir, each by its path without links.
+// It adds the places where a skill may be that cannot be read, and any unit above dir that dir is a part of.
 func (r *Repository) Discover(dir string) ([]string, error) {
 	start, info, err := tree.Resolve(r.fsys, ".", dir)
 	switch {
@@ -46,6 +47,15 @@ func (r *Repository) Discover(dir string) ([]string, error) {
 	for _, name := range r.absent() {
 		if tree.Under(start, name) && d.isSkillHome(name) {
 			d.found = append(d.found, name)
+		}
+	}
+	if plugin := r.pluginAbove(start); plugin != "" && r.Kind(plugin) == report.KindPlugin && len(d.found) > 0 {
+		d.found = append(d.found, plugin) // its hooks are installed with its skills
+	}
+	for above := start; above != "."; {
+		above = path.Dir(above)
+		if slices.ContainsFunc(r.folder(above, nil).files, func(f agentFile) bool { return tree.Under(start, f.path()) }) {
+			d.found = append(d.found, above)
 		}
 	}
 	slices.Sort(d.found)
@@ -72,6 +82,8 @@ func (d *discovery) walk(parent tree.Dir, name string, inSkill bool) error {
 	defer dir.Close()
 	if holdsManifest(entries) {
 		d.found, inSkill = append(d.found, dir.Path), true
+	} else if !inSkill && d.folder(dir.Path, entries).kind != "" { // a skill holds all that is in its folder
+		d.found = append(d.found, dir.Path)
 	}
 	if inSkill && d.kept < mostKept {
 		d.kept += len(entries)
@@ -113,13 +125,7 @@ func (d *discovery) isSkillHome(name string) bool {
 	return parent == "skills" || path.Base(name) == "skills"
 }
 
-// HasManifest reports whether any of the folders holds a SKILL.md, and is not just a place that cannot be read.
-func (r *Repository) HasManifest(dirs []string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool {
-		if dir == "." {
-			return true
-		}
-		entries, _ := fs.ReadDir(r.fsys, dir)
-		return holdsManifest(entries)
-	})
+// HasUnit reports whether any of the folders is a unit, and not just a place that cannot be read.
+func (r *Repository) HasUnit(dirs []string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return r.Kind(dir) != "" })
 }

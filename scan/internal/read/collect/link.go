@@ -18,7 +18,7 @@ func (r *reader) link(dir, name, as string) {
 	written, _ := fs.ReadLink(r.fsys, path.Join(dir, name)) // Resolve meets the same error
 	target, info, err := tree.Resolve(r.fsys, dir, name)
 	_, inGit := r.inGit(target)
-	inside := target != "" && tree.Under(r.skill.Dir, target)
+	inside := target != "" && r.holds(target)
 	// A folder above the link would bring in the link again, and the whole repository with it.
 	readable := err == nil && !inGit && (inside || !tree.Under(target, dir) && !tree.Under(target, r.skill.Dir) && !filetype.IsPrivate(target))
 

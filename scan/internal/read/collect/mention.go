@@ -22,7 +22,7 @@ type mention struct {
 func mentions(doc *source.Document, bare bool) iter.Seq[mention] {
 	const longest = 512
 	return func(yield func(mention) bool) {
-		text, anyExtension := doc.Text, filetype.IsManifest(doc.File.Path)
+		text, anyExtension := doc.Text, doc.File.Loaded
 		for _, anchor := range [...]byte{'/', '.'} {
 			if anchor == '.' && !bare {
 				return
@@ -46,7 +46,11 @@ func mentions(doc *source.Document, bare bool) iter.Seq[mention] {
 				if word.End-word.Start > longest || anchor == '.' && strings.IndexByte(word.In(text), '/') >= 0 {
 					continue
 				}
-				if name := relativePart(text, word); name != "" && !yield(mention{source.Place{Doc: doc, Span: word}, name}) {
+				name := relativePart(text, word)
+				if name == "" && doc.File.Role != 0 && word.Start > 0 && text[word.Start-1] != ':' {
+					name = fromHome(strings.TrimRight(word.In(text), "."), text[word.Start-1] == '~')
+				}
+				if name != "" && !yield(mention{source.Place{Doc: doc, Span: word}, name}) {
 					return
 				}
 			}
@@ -101,6 +105,18 @@ func relativePart(text string, word source.Span) string {
 		return ""
 	}
 	return name
+}
+
+// fromHome returns the part of an absolute path that starts at a home folder, or "".
+// ~/bin/a.sh gives bin/a.sh, and /home/me/.claude/a.sh gives .claude/a.sh.
+func fromHome(name string, afterTilde bool) string {
+	if afterTilde {
+		return strings.TrimPrefix(name, "/")
+	}
+	if _, rest, found := strings.Cut(name, "/."); found && projectIndex().Knows("."+rest) {
+		return "." + rest
+	}
+	return ""
 }
 
 // use is what a text does with a file that it mentions.

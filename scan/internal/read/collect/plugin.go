@@ -1,92 +1,115 @@
 package collect
 
 import (
-	"encoding/json"
 	"io/fs"
 	"path"
-	"slices"
+	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
+	"github.com/org/skillscan-action/scan/internal/read/layout"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
+	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-var (
-	pluginManifests = [...]string{".claude-plugin/plugin.json", ".codex-plugin/plugin.json", ".cursor-plugin/plugin.json"}
-	// pluginFiles start programs as soon as the plugin is enabled.
-	pluginFiles = [...]string{"hooks/hooks.json", "hooks.json", ".mcp.json", "mcp.json", ".lsp.json"}
-)
-
-// pluginAbove returns the nearest folder above this one that is a plugin, or "".
-func (r *Repository) pluginAbove(dir string) string {
-	if dir == "." {
-		return ""
+// readAgentFiles reads what agents load from a plugin or a project, and nothing else in its folder.
+func (r *reader) readAgentFiles(f *folder) {
+	var declared []manifest.Path
+	if f.isPlugin {
+		declared = r.declaredFor(r.skill.Dir)
 	}
-	parent := path.Dir(dir)
-	key := [2]string{parent}
-	if path.Base(dir) == "skills" {
-		key[1] = "skills"
-	}
-	if known, ok := r.plugins.Load(key); ok {
-		return known.(string)
-	}
-	// A plugin needs no manifest if it has the usual layout.
-	isPlugin := key[1] != "" && r.exists(path.Join(parent, pluginFiles[0]))
-	for _, name := range pluginManifests {
-		isPlugin = isPlugin || r.exists(path.Join(parent, name))
-	}
-	plugin := parent
-	if !isPlugin {
-		plugin = r.pluginAbove(parent)
-	}
-	r.plugins.Store(key, plugin)
-	return plugin
-}
-
-// readPlugin adds the hooks and servers of the plugin that holds the skill, which are installed with it.
-func (r *reader) readPlugin() {
-	if r.plugin = r.pluginAbove(r.skill.Dir); r.plugin == "" {
-		return
-	}
-	names := slices.Clone(pluginFiles[:])
-	for _, name := range pluginManifests {
-		var declared map[string]json.RawMessage
-		text := r.smallText(path.Join(r.plugin, name))
-		runs := text != "" && json.Unmarshal([]byte(text), &declared) != nil
-		for _, key := range [...]string{"hooks", "mcpServers", "lspServers"} {
-			names, runs = append(names, paths(declared[key])...), runs || declared[key] != nil
-		}
-		// Otherwise a new version number would count as a change to every skill of the plugin.
-		if runs {
-			names = append(names, name)
+	for _, file := range f.files {
+		if it := r.agentFile(file); it != nil && file.role == source.PluginManifest && len(it.Documents) > 0 {
+			declared = append(declared, manifest.Paths(it.Documents[0].Text)...)
 		}
 	}
-	// A hook's launcher may pick the script beside it by a name that we cannot see.
-	if folder, info, err := tree.Resolve(r.fsys, r.plugin, "hooks"); err == nil && info.IsDir() && r.exists(path.Join(folder, "hooks.json")) {
-		entries, _ := fs.ReadDir(r.fsys, folder)
-		for _, entry := range entries {
-			names = append(names, path.Join("hooks", entry.Name()))
-		}
-	}
-	for _, name := range names {
-		target, info, err := tree.Resolve(r.fsys, r.plugin, name)
-		as := tree.Relative(r.skill.Dir, path.Join(r.plugin, name))
-		if _, inGit := r.inGit(target); err == nil && !inGit && !info.IsDir() && !filetype.IsPrivate(path.Base(target)) && r.byPath[as] == nil {
-			r.file(tree.Top(r.fsys), target, info.Mode(), as)
+	done := map[manifest.Path]bool{}
+	for _, p := range declared {
+		if !done[p] && r.ctx.Err() == nil {
+			done[p] = true
+			r.declared(p)
 		}
 	}
 }
 
-// paths reads a manifest's value that may be a path or a list of them.
-func paths(value json.RawMessage) (names []string) {
-	list := []json.RawMessage{value}
-	if len(value) > 0 && value[0] == '[' && json.Unmarshal(value, &list) != nil {
+// declared reads a file, or a folder of files, that a plugin's manifest names.
+func (r *reader) declared(p manifest.Path) {
+	target, info, err := tree.Resolve(r.fsys, r.skill.Dir, p.Name)
+	name := path.Join(r.skill.Dir, p.Name)
+	switch {
+	case err == nil && info.IsDir():
+		glob := "folder/**/*.{md,mdc,toml}"
+		if p.Role == source.Settings {
+			glob = "folder/*.json"
+		}
+		var files []agentFile
+		entries, _ := fs.ReadDir(r.fsys, target)
+		finder{r.Repository, layout.NewIndex(layout.Table{{Role: p.Role, Globs: glob}}), map[string]bool{}, &files}.in(target, "folder", entries)
+		for _, file := range files {
+			r.agentFile(agentFile{file.dir, tree.Relative(r.skill.Dir, file.path()), file.role})
+		}
+	case err == nil:
+		r.agentFile(agentFile{path.Dir(target), tree.Relative(r.skill.Dir, target), p.Role})
+	case target == "" && tree.Under(".", name): // a link on the way leaves the root
+		r.unread(tree.Relative(r.skill.Dir, name), "symlink", source.NoteUnreadable, tree.ErrOutside.Error())
+	case target != "" && r.absentAbove(target) != "":
+		r.unread(tree.Relative(r.skill.Dir, target), "submodule", source.NoteAbsent, submoduleAbsent)
+	}
+}
+
+// agentFile reads one file in its role. A file with several names, such as an AGENTS.md that links to CLAUDE.md, is read once.
+func (r *reader) agentFile(f agentFile) *item {
+	name := path.Base(f.as)
+	target, info, err := tree.Resolve(r.fsys, f.dir, name)
+	_, inGit := r.inGit(target)
+	switch isLink := target != f.path(); {
+	case target != "" && r.absentAbove(target) != "":
+		r.unread(f.as, "submodule", source.NoteAbsent, submoduleAbsent)
+		return nil
+	case isLink && (err != nil || inGit || filetype.IsPrivate(target) && path.Base(target) != name):
+		r.link(f.dir, name, f.as)
+		return nil
+	case err != nil || info.IsDir() || inGit || name != ".claude.json" && filetype.IsPrivate(name):
+		r.unread(f.as, "unknown", source.NoteUnreadable, "an agent loads it, but it cannot be opened or may hold credentials")
 		return nil
 	}
-	for _, element := range list {
-		var name string
-		if json.Unmarshal(element, &name) == nil && tree.Under(".", path.Clean(name)) && !path.IsAbs(name) {
-			names = append(names, name)
+	as := tree.Relative(r.skill.Dir, target)
+	if filetype.Named(name) != filetype.Named(target) && filetype.Named(name) != "" {
+		as = f.as // the link's name says how the agent parses it
+	}
+	it := r.byPath[as]
+	if it == nil {
+		it = r.file(tree.Top(r.fsys), target, info.Mode(), as)
+	}
+	if it != nil {
+		it.assign(f.role)
+	}
+	return it
+}
+
+// assignRoles marks the files of a skill that agents load by themselves.
+func (r *reader) assignRoles(isPlugin bool) {
+	for _, it := range r.items {
+		if filetype.IsManifest(path.Base(it.Path)) {
+			it.Loaded = true
+		} else if isPlugin && pluginIndex().Role(it.Path) != 0 {
+			it.assign(pluginIndex().Role(it.Path))
+		}
+		for rest, more := it.Path, true; more && it.Role == 0; _, rest, more = strings.Cut(rest, "/") {
+			it.assign(projectIndex().Role(rest))
 		}
 	}
-	return names
+}
+
+// assign gives a file a role, unless it has one that makes agents do more with it.
+func (it *item) assign(role source.Role) {
+	it.Role = max(it.Role, role)
+	if role != source.Instructions && role != source.Prompt {
+		return
+	}
+	it.Loaded = true
+	// A model reads .cursorrules, or the prompt in a TOML file, as it reads Markdown.
+	if len(it.Documents) > 0 && (it.Documents[0].Language == source.Text || it.Documents[0].Language == source.TOML) {
+		it.Documents[0].Language = source.Markdown
+	}
 }

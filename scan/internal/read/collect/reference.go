@@ -1,6 +1,7 @@
 package collect
 
 import (
+	"cmp"
 	"io/fs"
 	"path"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/internal/read/unwrap"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/report"
 )
 
 // lookup is a path that a skill uses, from one of the folders that it may be meant from.
@@ -31,40 +33,84 @@ func (r *reader) followReferences() {
 			blobs[path.Base(it.Path)] = true
 		}
 	}
-	for i := 0; i < len(r.items) && r.ctx.Err() == nil; i++ {
-		it := r.items[i]
-		for _, doc := range it.Documents {
-			starts := doc.Executable || filetype.IsManifest(it.Path)
-			if !mayRefer(it, doc) || r.skill.Dir == "." && !starts && !strings.Contains(doc.Text, ".git/") {
-				continue
-			}
-			// A bare name matters only where it may be run, or may be of a file outside the skill.
-			bare := starts || r.plugin != "" || !tree.Under(r.skill.Dir, it.real) || r.topHasScript()
-			for m := range mentions(doc, bare) {
-				if r.mayLeave(it, m.name) || strings.Contains(m.name, ".git/") ||
-					starts && inert[path.Base(m.name)] && interpreterBefore(m.before()) != "" {
-					r.refer(it, m)
-				}
-			}
-			if starts && len(blobs) > 0 {
-				for m := range shellArguments(doc) {
-					if blobs[m.name] {
-						r.refer(it, m)
-					}
-				}
-			}
-			if doc.Language == source.Python && !tree.Under(r.skill.Dir, it.real) {
-				r.importsFrom(it, doc, path.Dir(it.real))
+	for next := 0; r.ctx.Err() == nil; {
+		for ; next < len(r.items); next++ {
+			r.queue = append(r.queue, r.items[next].Documents...)
+		}
+		if len(r.queue) == 0 {
+			return
+		}
+		doc := r.queue[0]
+		r.queue = r.queue[1:]
+		r.followFrom(r.byPath[doc.File.Path], doc, inert, blobs)
+	}
+}
+
+// followFrom follows the references in one text. inert and blobs hold the
+// names of the unit's files that are not scripts, and of those that are not even text.
+func (r *reader) followFrom(it *item, doc *source.Document, inert, blobs map[string]bool) {
+	starts := doc.Executable || it.Loaded
+	if !mayRefer(it, doc) || r.holds(".") && !starts && !strings.Contains(doc.Text, ".git/") {
+		return
+	}
+	if it.Role != 0 && it.Loaded && doc.Parent == nil && strings.Contains(doc.Text, "@") {
+		r.followImports(it, doc)
+	}
+	// A bare name matters only where it may be run, or may be of a file outside the skill.
+	bare := starts || r.plugin != "" || !r.holds(it.real) || r.topHasScript()
+	for m := range mentions(doc, bare) {
+		if r.mayLeave(it, m.name) || strings.Contains(m.name, ".git/") ||
+			starts && inert[path.Base(m.name)] && interpreterBefore(m.before()) != "" {
+			r.refer(it, m)
+		}
+	}
+	if starts && len(blobs) > 0 {
+		for m := range shellArguments(doc) {
+			if blobs[m.name] {
+				r.refer(it, m)
 			}
 		}
 	}
+	if doc.Language == source.Python && !r.holds(it.real) {
+		r.importsFrom(it, doc, path.Dir(it.real))
+	}
+}
+
+// followImports adds the files that instructions import with @path. The agent loads them as instructions too.
+func (r *reader) followImports(it *item, doc *source.Document) {
+	for word := range strings.FieldsSeq(doc.Text) {
+		name, isImport := strings.CutPrefix(strings.TrimLeft(word, "(*_"), "@")
+		if name = strings.TrimPrefix(strings.Trim(name, "{}),;:!?*"), "~/"); !isImport || name == "" {
+			continue
+		}
+		name, _, _ = strings.Cut(strings.TrimRight(name, "."), "#")
+		for _, from := range r.startingFolders(it) {
+			target, info, err := tree.Resolve(r.fsys, from, name)
+			if err != nil || info.IsDir() {
+				continue
+			}
+			r.look(it, lookup{from, name, included, ""})
+			imported := r.byPath[tree.Relative(r.skill.Dir, target)]
+			// Code and data that are imported stay code and data.
+			if language := filetype.Named(target); imported != nil && !imported.Loaded && (language == "" || language == source.Markdown) {
+				imported.assign(source.Instructions)
+				r.queue = append(r.queue, imported.Documents...)
+			}
+			break
+		}
+	}
+}
+
+// startingFolders are those that a path in a file may be meant from, nearest first.
+func (r *reader) startingFolders(it *item) []string {
+	return slices.Compact([]string{path.Dir(it.real), r.skill.Dir, cmp.Or(r.plugin, "."), "."})
 }
 
 // mayRefer leaves out data: prose and code refer to files, and so do the manifests of hooks and servers.
 func mayRefer(it *item, doc *source.Document) bool {
 	switch doc.Language {
 	case source.JSON, source.YAML, source.TOML:
-		return strings.Contains(doc.Text, "command") || path.Base(it.Path) == "package.json"
+		return it.Role != 0 || strings.Contains(doc.Text, "command") || path.Base(it.Path) == "package.json"
 	default:
 		return doc.Language != source.Markup
 	}
@@ -72,22 +118,28 @@ func mayRefer(it *item, doc *source.Document) bool {
 
 // mayLeave is a quick test of whether a path could name something outside the skill.
 func (r *reader) mayLeave(it *item, name string) bool {
-	if r.skill.Dir == "." {
+	if r.holds(".") {
 		return false
 	}
 	first, _, _ := strings.Cut(strings.TrimPrefix(name, "./"), "/")
-	return r.plugin != "" || !tree.Under(r.skill.Dir, it.real) || strings.Contains(name, "../") || tree.Has(r.top(), first)
+	return r.plugin != "" || !r.holds(it.real) || strings.Contains(name, "../") || tree.Has(r.top(), first)
 }
 
 // refer looks for a file from each folder that an agent or a script might be in.
 func (r *reader) refer(it *item, m mention) {
 	use, language := m.usage()
+	if it.Role >= source.Settings && filetype.Named(m.name).IsCode() { // a server's arguments stand on lines of their own
+		use = run
+	}
+	if name := r.prefix("."); name != "." { // the root is ~/.claude, and the path starts above it
+		m.name = strings.TrimPrefix(m.name, name+"/")
+	}
 	if use == linked && !strings.Contains(m.name, ".git/") {
 		return
 	}
-	for _, from := range [...]string{path.Dir(it.real), r.skill.Dir, r.plugin, "."} {
+	for _, from := range r.startingFolders(it) {
 		l := lookup{from, m.name, use, language}
-		if from == "" || r.tried[l] || from == "." && r.skill.Dir != "." && strings.HasPrefix(m.name, "../") {
+		if r.tried[l] || from == "." && r.skill.Dir != "." && strings.HasPrefix(m.name, "../") {
 			continue
 		}
 		r.tried[l] = true
@@ -143,7 +195,8 @@ func (r *reader) look(by *item, l lookup) fs.FileInfo {
 	case info.IsDir() || l.use == linked || filetype.IsManifest(path.Base(target)): // another skill answers for itself
 	case r.byPath[as] != nil:
 		r.runAs(r.byPath[as], l)
-	case tree.Under(r.skill.Dir, target):
+	case r.holds(target):
+	case l.use == included && r.skill.Kind != report.KindSkill && r.inSkill(target): // that skill answers for its documents
 	case filetype.IsPrivate(target) && !filetype.Named(target).IsCode():
 		// It may hold the user's own secrets. "source .env" is about whichever project the agent is in.
 		if l.use == run && strings.HasPrefix(l.name, "../") {

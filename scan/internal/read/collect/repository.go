@@ -1,4 +1,4 @@
-// Package collect finds the skills in a file system, and reads everything that belongs to each.
+// Package collect finds the units (skills, plugins and projects) in a file system, and reads everything that belongs to each.
 package collect
 
 import (
@@ -16,6 +16,11 @@ import (
 
 // Repository is a scanned root, with what all of its skills need to know about it. It is safe for concurrent use.
 type Repository struct {
+	// Plugin, if set before the first use, is a folder that is a plugin even if nothing in the root says so.
+	Plugin string
+	// Whole, if set, makes Read take every folder for a skill, and so read all that is in it.
+	Whole bool
+
 	fsys fs.FS
 	// top lists the root.
 	top func() []fs.DirEntry
@@ -23,8 +28,8 @@ type Repository struct {
 	topHasScript func() bool
 	// absent are the submodules that are not checked out.
 	absent func() []string
-	// plugins remembers, by folder, the folder of the plugin that holds it.
-	plugins sync.Map
+	// folders and marketplaces remember the results of folder and localPlugins.
+	folders, marketplaces sync.Map
 	// listings are those that Discover made of skills' folders, each kept for its first reader.
 	listings sync.Map
 }
@@ -74,7 +79,7 @@ func (r *Repository) absentAbove(name string) string {
 
 // smallText returns the start of a regular file, or "" if there is none to read.
 func (r *Repository) smallText(name string) string {
-	const longest = 1 << 20
+	const longest = 32 << 20
 	name, info, err := tree.Resolve(r.fsys, path.Dir(name), path.Base(name))
 	if err != nil || !info.Mode().IsRegular() {
 		return ""

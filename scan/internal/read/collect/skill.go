@@ -19,9 +19,10 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// Skill is a skill that has been read. Call Release when done with its texts.
+// Skill is a unit that has been read. Call Release when done with its texts.
 type Skill struct {
 	source.Skill
+	Kind report.Kind
 	// Ledger has an entry for each of Files, in the same order.
 	Ledger []report.Component
 	Digest string
@@ -52,16 +53,19 @@ type reader struct {
 	// firstUnread stands for all the files past a limit on the whole skill, and overflow is their digest.
 	firstUnread *item
 	overflow    hash.Hash
-	// plugin is the folder of the plugin that holds the skill, if any.
+	// plugin is the folder of the plugin that the unit is, or lies in.
 	plugin string
 	// tried are the references already looked up.
 	tried map[lookup]bool
+	// queue holds the texts whose references are still to be followed.
+	queue []*source.Document
 }
 
-// Read reads the skill in a folder. What cannot be read is noted: it fails only if there is no such folder.
+// Read reads the unit in a folder. A folder that is no unit is read whole, as a skill.
+// What cannot be read is noted: it fails only if there is no such folder.
 func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits) (*Skill, error) {
 	rd := &reader{
-		Repository: r, ctx: ctx, skill: &Skill{Skill: source.Skill{Dir: dir}}, limits: limits, unwrapper: unwrap.New(limits),
+		Repository: r, ctx: ctx, skill: &Skill{Skill: source.Skill{Dir: dir}, Kind: report.KindSkill}, limits: limits, unwrapper: unwrap.New(limits),
 		byPath: map[string]*item{}, followed: map[string]bool{}, tried: map[lookup]bool{},
 	}
 	var info fs.FileInfo
@@ -77,10 +81,8 @@ func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits)
 	case info != nil && info.Mode()&fs.ModeSymlink != 0:
 		rd.link(path.Dir(dir), path.Base(dir), ".")
 	default:
-		rd.walk(tree.Top(r.fsys), dir, ".")
-		rd.noteAbsent(r.absent())
+		rd.readFolder()
 	}
-	rd.readPlugin()
 	rd.followReferences()
 	if err := ctx.Err(); err != nil {
 		rd.skill.Release()
@@ -88,6 +90,34 @@ func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits)
 	}
 	rd.finish()
 	return rd.skill, nil
+}
+
+func (r *reader) readFolder() {
+	dir := r.skill.Dir
+	kept, _ := r.listings.Load(dir)
+	entries, _ := kept.([]fs.DirEntry)
+	if entries == nil {
+		if entries, _ = fs.ReadDir(r.fsys, dir); entries != nil { // walk reports the error
+			r.listings.Store(dir, entries)
+		}
+	}
+	f := r.folder(dir, entries)
+	if r.plugin = dir; !f.isPlugin {
+		r.plugin = r.pluginAbove(dir)
+	}
+	if !r.Whole && (f.kind == report.KindPlugin || f.kind == report.KindProject) {
+		r.skill.Kind = f.kind
+		r.readAgentFiles(f)
+		return
+	}
+	r.walk(tree.Top(r.fsys), dir, ".")
+	r.noteAbsent(r.absent())
+	r.assignRoles(f.isPlugin)
+}
+
+// holds reports whether a path is read with the unit's own folder, as all of a skill's folder is.
+func (r *reader) holds(name string) bool {
+	return r.skill.Kind == report.KindSkill && tree.Under(r.skill.Dir, name)
 }
 
 // walk reads a folder as the given path of the skill: its SKILL.md, its other files, then its folders.

@@ -2,37 +2,17 @@ package manifest
 
 import (
 	"encoding/json"
-	"strconv"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// Limits on one manifest, far above real use. No declaration lies deeper than deepest.
-const (
-	deepest   = 32
-	mostNodes = 200_000
-)
-
-// parser reads JSON with comments, JSON5 and TOML, and gives each value its
-// position. It never fails: what it cannot make sense of, it steps over.
+// parser reads what a strict parser refuses: JSON5, a fragment in a code block, or a damaged file.
+// It never fails: it steps over what it cannot make sense of.
 type parser struct {
 	text  string
 	at    int
 	nodes int
-}
-
-func (r *reader) json() *node { return r.parse(func(p *parser) *node { return p.value(0) }) }
-
-func (r *reader) toml() *node { return r.parse((*parser).tables) }
-
-func (r *reader) parse(read func(*parser) *node) *node {
-	p := parser{text: r.doc.Text}
-	root := read(&p)
-	if p.nodes > mostNodes {
-		r.unread("it holds more than " + strconv.Itoa(mostNodes) + " values")
-	}
-	return root
 }
 
 // more skips blanks, commas and comments, and reports whether there is something to read.
@@ -138,49 +118,4 @@ func unescape(text string) string {
 		return text
 	}
 	return plain
-}
-
-// tables reads a TOML document.
-func (p *parser) tables() *node {
-	root, made := &node{}, map[field]*node{}
-	descend := func(table *node, keys []string) *node {
-		for _, key := range keys {
-			child := made[field{key, table}]
-			if child == nil {
-				child = &node{Span: source.Span{Start: p.at, End: p.at}}
-				made[field{key, table}], table.fields = child, append(table.fields, field{key, child})
-				p.nodes++
-			}
-			table = child
-		}
-		return table
-	}
-	for table := root; p.more(); {
-		if p.take("[") {
-			p.take("[")
-			table = descend(root, p.dottedKey())
-		} else if keys := p.dottedKey(); len(keys) > 0 && p.take("=") {
-			parent := descend(table, keys[:len(keys)-1])
-			parent.fields = append(parent.fields, field{keys[len(keys)-1], p.value(0)})
-			continue
-		}
-		p.skipPast("\n")
-	}
-	return root
-}
-
-func (p *parser) dottedKey() (keys []string) {
-	for len(keys) < deepest && p.more() {
-		isQuoted := p.text[p.at] == '"' || p.text[p.at] == '\''
-		key := p.scalar().text
-		if isQuoted {
-			keys = append(keys, key)
-		} else {
-			keys = append(keys, strings.SplitN(strings.Trim(key, "."), ".", deepest)...)
-		}
-		if !strings.HasSuffix(key, ".") && !strings.HasPrefix(p.text[p.at:], ".") {
-			break
-		}
-	}
-	return keys
 }

@@ -1,0 +1,98 @@
+package manifest
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/source"
+)
+
+// Entry is one plugin that a marketplace lists. It has a Folder or an Address.
+type Entry struct {
+	Name string
+	// Span is where the entry's commit is written, or else its address.
+	Span source.Span
+	// Folder is the plugin's folder, from the marketplace's, if it lies in the same repository.
+	Folder string
+	// Kind is the sort of a remote source, such as github, url or npm, and Address its repository, URL or package.
+	Kind, Address string
+	// Subfolder is the plugin's folder in a remote repository.
+	Subfolder string
+	// Ref is a branch, a tag or a package's version, and SHA a commit.
+	Ref, SHA string
+	// Paths are the files that the entry adds to the plugin.
+	Paths []Path
+}
+
+// Path is a file or a folder that a plugin's manifest tells agents to load.
+type Path struct {
+	Name string
+	Role source.Role
+}
+
+// Entries returns the plugins that the text of a marketplace lists.
+func Entries(text string) (entries []Entry) {
+	root, _ := parseJSON(text) // Read reports the error
+	pluginRoot := root.get("metadata").get("pluginRoot").String()
+	for _, plugin := range root.get("plugins").all() {
+		from := plugin.get("source")
+		if from == nil {
+			continue
+		}
+		e := Entry{Name: plugin.get("name").String(), Span: from.Span, Paths: paths(plugin.node)}
+		switch kind := from.get("source").String(); {
+		case from.scalar && (strings.Contains(from.text, "://") || strings.HasPrefix(from.text, "git@")):
+			e.Kind, e.Address = "url", from.text
+		case from.scalar && !strings.HasPrefix(from.text, "."):
+			e.Folder = path.Join(pluginRoot, from.text)
+		case from.scalar:
+			e.Folder = path.Clean(from.text)
+		case kind == "local":
+			e.Folder = path.Clean(from.get("path").String())
+		default:
+			address := cmp.Or(from.get("url"), from.get("repo"), from.get("package"), from.get("command"), from)
+			if kind == "github" { // an agent ignores a url that stands beside repo
+				address = cmp.Or(from.get("repo"), from)
+			}
+			e.Kind, e.Address, e.Subfolder = kind, address.text, from.get("path").String()
+			e.Ref, e.SHA = cmp.Or(from.get("ref"), from.get("version")).String(), cmp.Or(from.get("sha"), from.get("sha256")).String()
+			e.Span = cmp.Or(from.get("sha"), address).Span
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+// Paths returns the files and folders that the text of a plugin's manifest names.
+func Paths(text string) []Path {
+	root, _ := parseJSON(text) // Read reports the error
+	return paths(root)
+}
+
+func paths(plugin *node) (all []Path) {
+	for _, f := range plugin.all() {
+		var role source.Role
+		switch f.key {
+		case "commands", "agents":
+			role = source.Prompt
+		case "outputStyles", "rules", "contextFileName":
+			role = source.Instructions
+		case "hooks", "mcpServers", "lspServers", "monitors":
+			role = source.Settings
+		case "workflows":
+			role = source.Program
+		case "experimental":
+			all = append(all, paths(f.node)...)
+			continue
+		default:
+			continue
+		}
+		for _, item := range append([]field{{node: f.node}}, f.fields...) {
+			if name := cmp.Or(item.get("source"), item.node).text; name != "" && (item.key == "" || role == source.Prompt) {
+				all = append(all, Path{strings.TrimPrefix(name, "${CLAUDE_PLUGIN_ROOT}/"), role})
+			}
+		}
+	}
+	return all
+}
