@@ -3,6 +3,7 @@ module github.com/org/skillscan-action
 go 1.26.0
 
 require (
+	github.com/CycloneDX/cyclonedx-go v0.12.0
 	github.com/alecthomas/kong v1.17.0
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/google/go-github/v60 v60.0.0
