@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
 
 // mention is something in a text that may be the path of a file.
@@ -132,7 +133,48 @@ const (
 func (m mention) before() string {
 	const reach = 160
 	before := m.Doc.Text[max(m.Start-reach, 0):m.Start]
-	return before[strings.LastIndexByte(before, '\n')+1:]
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	// A command that gives the path its start, as in $(git rev-parse --show-toplevel)/run.sh, counts as one word.
+	if start := strings.LastIndex(before, "$("); start >= 0 && strings.HasSuffix(strings.TrimSuffix(before, `"`), ")") {
+		return before[:start] + "$ROOT"
+	}
+	return before
+}
+
+// sentence returns the words, in lower case, that stand before and after the mention in its sentence.
+func (m mention) sentence() (before, after []string) {
+	const reach = 80
+	start := m.before()
+	start = start[strings.LastIndex(start, ". ")+1:]
+	end, _, _ := strings.Cut(m.Doc.Text[m.End-1:min(m.End+reach, len(m.Doc.Text))], "\n")
+	end, _, _ = strings.Cut(end, ". ")
+	return wordsOf(start), wordsOf(end)
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+func hasAny(words []string, wanted ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(wanted, word) })
+}
+
+// isLink reports whether the mention is the target of a Markdown link, which starts at the document's own folder.
+func (m mention) isLink() bool { return strings.HasSuffix(m.Doc.Text[:m.Start], "](") }
+
+// isIncluded tells a document that the agent must read or obey from one that the text only points to.
+func (m mention) isIncluded() bool {
+	before, after := m.sentence()
+	reads := hasAny(before, "read", "load", "include", "apply", "cat", "open") && !hasAny(before, "more")
+	obeys := hasAny(before, "follow", "obey", "execute") || strings.HasSuffix(m.before(), "@") ||
+		hasAny(before, "do", "act", "proceed") && hasAny(after, "says", "tells", "instructs", "describes") ||
+		hasAny(after, "follow", "obey") || hasAny(after, "do") && hasAny(after, "says")
+	// A README is written for people, so "read the README" is advice unless it is a step.
+	name, _, _ := strings.Cut(strings.ToLower(path.Base(m.name)), ".")
+	if wordlist.Has("readme changelog contributing license", name) {
+		reads = reads && hasAny(slices.Concat(before, after), "first", "before", "must")
+	}
+	return reads || obeys
 }
 
 // usage returns what is done with the file and, if an interpreter is named, in which language it runs.
@@ -141,19 +183,16 @@ func (m mention) usage() (use, source.Language) {
 	if language := interpreterBefore(before); language != "" {
 		return run, language
 	}
-	isLink := strings.HasSuffix(before, "](")
-	words := strings.FieldsFunc(strings.ToLower(before), func(r rune) bool { return r < 'a' || r > 'z' })
-	says := func(verbs ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(verbs, word) })
-	}
+	words := wordsOf(before)
+	says := func(verbs ...string) bool { return hasAny(words, verbs...) }
 	switch script := filetype.Named(m.name).IsCode(); {
 	case says("run", "runs", "execute", "exec", "spawn", "launch", "command", "require", "import") && (script || path.Ext(m.name) == ""),
-		says("sys", "pythonpath") && !says("md"),
-		script && !isLink && (m.Doc.Language.IsCode() || strings.Trim(before, " \t`$!\"{}_ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""),
+		says("sys", "pythonpath") && !says("md") && filetype.Named(m.name) != source.Markdown,
+		script && !m.isLink() && (m.Doc.Language.IsCode() || strings.Trim(before, " \t`$!\"{}_ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""),
 		m.Doc.Language == source.JavaScript && says("from") && strings.HasPrefix(m.name, "."):
 		return run, ""
 	case !strings.Contains(m.name, "/"): // "read README.md" is about whichever project the agent is in
-	case strings.HasSuffix(before, "@"), says("read", "follow", "load", "include", "obey", "apply", "execute", "cat", "open"):
+	case m.isIncluded():
 		return included, ""
 	}
 	return linked, ""

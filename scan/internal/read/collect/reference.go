@@ -35,7 +35,9 @@ func (r *reader) followReferences() {
 	}
 	for next := 0; r.ctx.Err() == nil; {
 		for ; next < len(r.items); next++ {
-			r.queue = append(r.queue, r.items[next].Documents...)
+			if it := r.items[next]; it.entry.Reason != onlyTasks { // readTasks queues those
+				r.queue = append(r.queue, it.Documents...)
+			}
 		}
 		if len(r.queue) == 0 {
 			return
@@ -56,8 +58,9 @@ func (r *reader) followFrom(it *item, doc *source.Document, inert, blobs map[str
 	if it.Role != 0 && it.Loaded && doc.Parent == nil && strings.Contains(doc.Text, "@") {
 		r.followImports(it, doc)
 	}
+	r.followCommands(it, doc)
 	// A bare name matters only where it may be run, or may be of a file outside the skill.
-	bare := starts || r.plugin != "" || !r.holds(it.real) || r.topHasScript()
+	bare := starts || len(r.entered) > 0 || r.plugin != "" || !r.holds(it.real) || r.topHasScript()
 	for m := range mentions(doc, bare) {
 		if r.mayLeave(it, m.name) || strings.Contains(m.name, ".git/") ||
 			starts && inert[path.Base(m.name)] && interpreterBefore(m.before()) != "" {
@@ -73,6 +76,7 @@ func (r *reader) followFrom(it *item, doc *source.Document, inert, blobs map[str
 	}
 	if doc.Language == source.Python && !r.holds(it.real) {
 		r.importsFrom(it, doc, path.Dir(it.real))
+		r.importsFrom(it, doc, ".") // python -m imports from the folder that it runs in
 	}
 }
 
@@ -122,7 +126,7 @@ func (r *reader) mayLeave(it *item, name string) bool {
 		return false
 	}
 	first, _, _ := strings.Cut(strings.TrimPrefix(name, "./"), "/")
-	return r.plugin != "" || !r.holds(it.real) || strings.Contains(name, "../") || tree.Has(r.top(), first)
+	return len(r.entered) > 0 || r.plugin != "" || !r.holds(it.real) || strings.Contains(name, "../") || tree.Has(r.top(), first)
 }
 
 // refer looks for a file from each folder that an agent or a script might be in.
@@ -137,7 +141,11 @@ func (r *reader) refer(it *item, m mention) {
 	if use == linked && !strings.Contains(m.name, ".git/") {
 		return
 	}
-	for _, from := range r.startingFolders(it) {
+	folders := r.startingFolders(it)
+	if use == included && (m.isLink() || path.Dir(m.name) == ".") { // ./README.md is the one beside the text
+		folders = folders[:1]
+	}
+	for _, from := range append(folders, r.entered...) {
 		l := lookup{from, m.name, use, language}
 		if r.tried[l] || from == "." && r.skill.Dir != "." && strings.HasPrefix(m.name, "../") {
 			continue

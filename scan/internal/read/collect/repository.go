@@ -30,6 +30,8 @@ type Repository struct {
 	absent func() []string
 	// folders and marketplaces remember the results of folder and localPlugins.
 	folders, marketplaces sync.Map
+	// taskFiles remembers each parsed Makefile and package.json, by path.
+	taskFiles sync.Map
 	// listings are those that Discover made of skills' folders, each kept for its first reader.
 	listings sync.Map
 }

@@ -59,6 +59,10 @@ type reader struct {
 	tried map[lookup]bool
 	// queue holds the texts whose references are still to be followed.
 	queue []*source.Document
+	// entered are the folders outside the unit that the text being followed goes into with cd.
+	entered []string
+	// tasks counts the recipes and package scripts that have been read.
+	tasks int
 }
 
 // Read reads the unit in a folder. A folder that is no unit is read whole, as a skill.
