@@ -18,7 +18,7 @@ const (
 	shortestExcerpt = 24
 )
 
-// The sorts of character in a block. All have the lowest bit, and each a byte of its own, so that one sum counts them all.
+// The sorts of character in a block. Each sort counts in its own byte, so one sum over a block counts all four.
 const (
 	upper = 1 | 1<<(8*(iota+1))
 	lower
@@ -36,10 +36,11 @@ var blockChars = [256]uint64{
 }
 
 // appendBlocks finds base64, base32 and hex.
-func appendBlocks(runs []Run, text string) []Run {
+func appendBlocks(runs []Run, x *index) []Run {
+	text := x.text
 	for from := 0; ; {
-		first := nextBlock(text, from)
-		if first.Start == first.End {
+		first := source.Span{Start: x.nextBlock(from)}
+		if first.End = x.blockEnd(first.Start); first.Start == first.End {
 			return runs
 		}
 		if from = first.End; !looksEncoded(first.In(text)) {
@@ -60,26 +61,6 @@ func withPadding(text string, span source.Span) source.Span {
 		span.End++
 	}
 	return span
-}
-
-// nextBlock tests the text ten bytes at a time, with one branch: every block covers one such group.
-func nextBlock(text string, from int) source.Span {
-	const group = shortestBlock / 2
-	for at := from; at+group <= len(text); at += group {
-		g, is := text[at:at+group], &blockChars
-		if is[g[0]]&is[g[1]]&is[g[2]]&is[g[3]]&is[g[4]]&is[g[5]]&is[g[6]]&is[g[7]]&is[g[8]]&is[g[9]] == 0 {
-			continue
-		}
-		block := source.Span{Start: at, End: blockEnd(text, at+group)}
-		for block.Start > from && is[text[block.Start-1]] != 0 {
-			block.Start--
-		}
-		if block.End-block.Start >= shortestBlock {
-			return block
-		}
-		at = block.End + 1 - group
-	}
-	return source.Span{}
 }
 
 func blockEnd(text string, at int) int {

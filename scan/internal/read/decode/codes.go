@@ -2,7 +2,6 @@ package decode
 
 import (
 	"bytes"
-	"math/bits"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
@@ -16,7 +15,8 @@ const (
 )
 
 // appendCodes finds text spelt as a list of numbers: 104, 105 or chr(104)+chr(105) or 68 69.
-func appendCodes(runs []Run, text string) []Run {
+func appendCodes(runs []Run, x *index) []Run {
+	text := x.text
 	var list source.Span
 	var separator string
 	count := 0
@@ -27,7 +27,7 @@ func appendCodes(runs []Run, text string) []Run {
 			}
 		}
 	}
-	for number := nextNumber(text, 0); number.Start < len(text); {
+	for number := nextNumber(text, x.nextDigit(0)); number.Start < len(text); {
 		switch gap := text[list.End:number.Start]; {
 		case number.End-number.Start > 8 || len(gap) > widestSeparator || count == 0:
 			flush()
@@ -44,7 +44,7 @@ func appendCodes(runs []Run, text string) []Run {
 			}
 			list.End, separator, count = number.End, gap, 2
 		}
-		number = nextNumber(text, number.End)
+		number = nextNumber(text, x.nextDigit(number.End))
 	}
 	flush()
 	return runs
@@ -52,13 +52,6 @@ func appendCodes(runs []Run, text string) []Run {
 
 // nextNumber returns the next digit and the hex digits after it, or an empty span at the text's end.
 func nextNumber(text string, at int) source.Span {
-	for ; at+8 <= len(text); at += 8 {
-		word := eightBytes(text, at)
-		if digits := atLeast(word, '0') &^ atLeast(word, '9'+1); digits != 0 {
-			at += bits.TrailingZeros64(digits) / 8
-			break
-		}
-	}
 	for at < len(text) && !isDigit(text[at]) {
 		at++
 	}

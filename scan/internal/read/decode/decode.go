@@ -21,13 +21,15 @@ type Run struct {
 
 // Runs returns the text's encoded runs in order.
 func Runs(text string) []Run {
-	runs := appendBlocks(nil, text)
-	runs = appendPieces(runs, text)
+	x := newIndex(text)
+	defer x.release()
+	runs := appendBlocks(nil, x)
+	runs = appendPieces(runs, x)
 	runs = appendEscaped(runs, text)
-	runs = appendCodes(runs, text)
+	runs = appendCodes(runs, x)
 	runs = appendInvisible(runs, text)
-	runs = appendInterrupted(runs, text)
-	runs = appendRotated(runs, text)
+	runs = appendInterrupted(runs, x)
+	runs = appendRotated(runs, x)
 	slices.SortStableFunc(runs, func(a, b Run) int { return cmp.Compare(a.Start, b.Start) })
 	return runs
 }
@@ -54,19 +56,6 @@ func standard(encoded string) string {
 func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
 func isDigit(b byte) bool  { return b-'0' < 10 }
 func isHex(b byte) bool    { return isDigit(b) || (b|0x20)-'a' < 6 }
-
-// eightBytes lets a search test that many at once.
-func eightBytes(text string, at int) uint64 {
-	b := text[at : at+8]
-	return uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 |
-		uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
-}
-
-// atLeast keeps the high bit of each of eight bytes that is no less than an ASCII code.
-func atLeast(word uint64, code byte) uint64 {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	return ((word | highs) - ones*uint64(code) | word) & highs
-}
 
 // indexFrom returns where the byte next stands, or the text's length.
 func indexFrom(text string, from int, b byte) int {

@@ -19,18 +19,24 @@ func isTag(r rune) bool { return r >= tagBase && r <= tagBase+0x7f }
 
 // appendInvisible finds text spelt in characters that do not show.
 func appendInvisible(runs []Run, text string) []Run {
+	if strings.IndexByte(text, 0xf3) >= 0 { // the first byte of tags and of most selectors
+		runs = appendTagsAndSelectors(runs, text)
+	}
+	return appendHidden(runs, text, source.LayerZeroWidth, "\u200c", func(r rune) (byte, bool) {
+		return byte(r), r >= 0x200B && r <= 0x200D
+	}, fromBits)
+}
+
+func appendTagsAndSelectors(runs []Run, text string) []Run {
 	runs = appendHidden(runs, text, source.LayerTags, "\xf3\xa0", func(r rune) (byte, bool) {
 		return byte(r - tagBase), r >= tagBase+' ' && r < tagBase+0x7f || r == tagBase+'\n'
 	}, withoutFlags)
-	runs = appendHidden(runs, text, source.LayerSelectors, "\xf3\xa0", func(r rune) (byte, bool) {
+	return appendHidden(runs, text, source.LayerSelectors, "\xf3\xa0", func(r rune) (byte, bool) {
 		if r == 0xFE00+'\n' || r == 0xFE00+'\t' {
 			return byte(r - 0xFE00), true
 		}
 		return byte(r - 0xE0100 + 16), r >= 0xE0100 && r <= 0xE01EF
 	}, meaning)
-	return appendHidden(runs, text, source.LayerZeroWidth, "\u200c", func(r rune) (byte, bool) {
-		return byte(r), r >= 0x200B && r <= 0x200D
-	}, fromBits)
 }
 
 // appendHidden gathers, on each line that holds the marker, the characters that

@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"math/bits"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -12,29 +11,25 @@ const fewestInPieces = 32
 
 // appendPieces finds base64, base32 and hex in pieces that are each too short to be a block,
 // such as the output of `base64 -w 16`, or ["Y3VybCAt", "RiBrPUAk", ...].
-func appendPieces(runs []Run, text string) []Run {
-	// Encoded text is about half capitals and digits, so counting those in each eight bytes rules out most prose and code.
-	for at, done := 0, 0; at+8 <= len(text); at += 8 {
-		word := eightBytes(text, at)
-		capitalsAndDigits := atLeast(word, 'A')&^atLeast(word, 'Z'+1) | atLeast(word, '0')&^atLeast(word, '9'+1)
-		if bits.OnesCount64(capitalsAndDigits) < 3 {
-			continue
-		}
-		span, size := piecesAround(text, done, at+bits.TrailingZeros64(capitalsAndDigits)/8)
+func appendPieces(runs []Run, x *index) []Run {
+	text := x.text
+	for at, done := x.nextDense(0), 0; at < len(text); {
+		span, size := piecesAround(x, done, at)
 		if size >= fewestInPieces {
 			if run, ok := decodePieces(text, span); ok {
 				runs = append(runs, run)
 			}
 			done = span.End
 		}
-		at = max(at, span.End-8)
+		at = x.nextDense(span.End)
 	}
 	return runs
 }
 
 // piecesAround returns the series of pieces that holds the offset and starts no earlier than from, and their total size.
-func piecesAround(text string, from, at int) (span source.Span, size int) {
-	middle := source.Span{Start: blockStart(text, from, at), End: blockEnd(text, at)}
+func piecesAround(x *index, from, at int) (span source.Span, size int) {
+	text := x.text
+	middle := source.Span{Start: blockStart(text, from, at), End: x.blockEnd(at)}
 	if size = middle.End - middle.Start; size >= shortestBlock {
 		return middle, 0
 	}

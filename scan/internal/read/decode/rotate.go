@@ -7,14 +7,16 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// appendRotated finds the lines and strings in ROT13 that hold a link, whose scheme gives them away.
-func appendRotated(runs []Run, text string) []Run {
+// appendRotated finds the lines and strings in ROT13 that hold a link, which starts with "uggc" in place of "http".
+func appendRotated(runs []Run, x *index) []Run {
+	text := x.text
 	const bounds = "\"'`\n"
 	for at, done := 0, 0; ; {
-		if at = indexFrom(text, at, ':'); at == len(text) {
+		if at = x.nextDoubleG(at); at == len(text) {
 			return runs
 		}
-		if at++; !strings.HasSuffix(text[:at], "uggcf:") && !strings.HasSuffix(text[:at], "uggc:") {
+		if word := text[max(at-1, 0):]; !strings.HasPrefix(word, "uggcf:") && !strings.HasPrefix(word, "uggc:") {
+			at++
 			continue
 		}
 		span := source.Span{Start: done + strings.LastIndexAny(text[done:at], bounds) + 1, End: len(text)}

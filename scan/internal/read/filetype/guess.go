@@ -1,20 +1,26 @@
 package filetype
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// Guess returns the language of a text that has no telling name, or "" if it does not look like code.
+// Guess returns the language of a text whose name does not give one, or "" if it does not look like code.
 func Guess(text string) source.Language {
 	if language := Shebang(text); language != "" {
 		return language
 	}
 	const sample = 4096
 	var votes [len(tells)]int
-	lines := 0
-	for line := range strings.Lines(text[:min(len(text), sample)]) {
+	text, lines := text[:min(len(text), sample)], 0
+	// One search of the sample rules out most parts, which spares a search of each line.
+	tells := tells
+	for i := range tells {
+		tells[i].holds = slices.DeleteFunc(slices.Clone(tells[i].holds), func(part string) bool { return !strings.Contains(text, part) })
+	}
+	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); len(line) < 3 || line[0] == '#' || strings.HasPrefix(line, "//") {
 			continue
 		}
@@ -40,7 +46,7 @@ func Guess(text string) source.Language {
 	return tells[best].language
 }
 
-// tell is how the lines of one language start, and what they hold.
+// tell is how typical lines of one language start, and what they contain.
 type tell struct {
 	language      source.Language
 	starts, holds []string
@@ -76,7 +82,7 @@ var tells = [...]tell{
 
 func (t *tell) fits(line string) bool {
 	for _, start := range t.starts {
-		if strings.HasPrefix(line, start) {
+		if line[0] == start[0] && strings.HasPrefix(line, start) {
 			return true
 		}
 	}
