@@ -181,3 +181,13 @@ func TestPythonCodingLine(t *testing.T) {
 		}
 	}
 }
+
+func TestFalseSignaturesUseUpTheBudget(t *testing.T) {
+	limits := scan.Limits{Expansion: 100_000}
+	if skill := (files{"a.png": png("") + strings.Repeat("ustar", 9000)}).scan(t, limits); !skill.Metadata.Incomplete {
+		t.Errorf("found %v, want an incomplete scan", ids(skill))
+	}
+	if skill := (files{"a.png": png("") + strings.Repeat("\x78\x9c\x00", 9000)}).scan(t, limits); len(skill.Findings) > 0 {
+		t.Errorf("an area of one colour gave %v", ids(skill))
+	}
+}

@@ -99,6 +99,10 @@ func (s *Stream) open() (io.Reader, error) {
 		s.Overhead += 64 << 10 // its decoder takes megabytes, however short the stream
 		return bzip2.NewReader(s.packed), nil
 	case filetype.XZ:
+		const setup, mostStreams = 4 << 10, 10_000
+		if s.Overhead += setup; s.Overhead > setup*mostStreams {
+			return nil, errors.New("too many xz streams")
+		}
 		reader, err := xz.ReaderConfig{DictCap: largestWindow, SingleStream: true}.NewReader(s.packed)
 		return xzStream{reader, s.packed}, err
 	case filetype.Zstd:

@@ -75,7 +75,7 @@ func (u *Unwrapper) inflate(at origin, r io.Reader) ([]byte, error) {
 	u.expanded += int64(len(content)) + overhead
 	switch inflated := int64(len(content)); {
 	case inflated > left:
-		u.skip(at, source.NoteTooPacked, "the skill unpacks to more than "+size(u.limits.Expansion)+" beyond its size")
+		u.skip(at, source.NoteTooPacked, u.limits.tooExpanded())
 	case inflated > u.limits.FileSize:
 		u.skip(at, source.NoteTooLarge, u.limits.TooLarge())
 	default:

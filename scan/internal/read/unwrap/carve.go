@@ -3,7 +3,6 @@ package unwrap
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/org/skillscan-action/scan/internal/read/archive"
@@ -22,11 +21,19 @@ func (u *Unwrapper) carve(at origin, data []byte, isRead func(filetype.Embedded)
 			continue
 		}
 		rest := data[found.Start:]
+		if found.Name == filetype.Zlib && !filetype.Varied(rest[:min(len(rest), shortestSentence)]) { // an area of one colour
+			continue
+		}
+		const costOfATry = 128 // so that a file full of false signatures cannot take long
+		if u.expanded += costOfATry; u.expanded > u.limits.Expansion {
+			u.skip(inner, source.NoteTooPacked, u.limits.tooExpanded())
+			return
+		}
 		if found.Name == filetype.Zlib && !filetype.IsDeflate(rest[2:]) { // pixels, font tables, or chance
 			continue
 		}
 		if len(inner.layers) > u.limits.Nesting {
-			u.skip(inner, source.NoteTooPacked, fmt.Sprintf("it is packed in more than %d layers", u.limits.Nesting))
+			u.skip(inner, source.NoteTooPacked, u.limits.tooDeep())
 			return
 		}
 		if found.Name == filetype.Zip && zipStart < 0 {
@@ -63,21 +70,31 @@ func (u *Unwrapper) carveStream(at origin, format string, data []byte) (size int
 	content, err := u.inflate(at, stream)
 	size = len(data) - packed.Len()
 	u.expanded += stream.Overhead
-	cutShort := errors.Is(err, io.ErrUnexpectedEOF)
 	switch {
 	case errors.Is(err, errLimit):
 		return len(data)
 	case err == nil:
-	case format == filetype.XZ, format == filetype.Bzip2 && len(content) == 0, // these signatures are too long for chance
-		format == filetype.Zstd && errors.Is(err, archive.ErrWindow) && len(data) > 4 && data[4]&0xf8 == 0,
-		cutShort && (size > pieceOverlap || filetype.IsLegible(content)):
+	case isDamagedStream(format, size, content, err):
 		u.skip(at, source.NoteUnreadable, whyNotUnpacked(format, err))
-	case len(content) < shortestSentence || !filetype.IsLegible(content) && filetype.Signed(content).Class == filetype.Unknown && format != filetype.Bzip2:
+	case format != filetype.Bzip2 && !filetype.IsLegible(content) && filetype.Signed(content).Class == filetype.Unknown:
 		u.expanded += int64(size) // a false start may read far and give nothing
 		return 0
 	}
 	u.memberContent(at, content)
 	return size
+}
+
+// isDamagedStream tells a real stream that could not be read to its end from a signature that was there by chance.
+func isDamagedStream(format string, consumed int, content []byte, err error) bool {
+	switch {
+	case format == filetype.XZ: // its signature is too long for chance
+		return true
+	case format == filetype.Bzip2: // so is this one, but its decoder also fails on whatever follows a whole stream
+		return len(content) == 0 || errors.Is(err, io.ErrUnexpectedEOF)
+	case errors.Is(err, archive.ErrWindow): // random data has a whole zstd header about once in 10 GB
+		return true
+	}
+	return errors.Is(err, io.ErrUnexpectedEOF) && (consumed > pieceOverlap || filetype.IsLegible(content))
 }
 
 // carveZipEntry reads one member of a zip whose index is missing, or is not the last in the data. It returns the size used.

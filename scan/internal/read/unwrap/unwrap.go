@@ -158,7 +158,7 @@ func formatOf(name string, data []byte) filetype.Format {
 // nested reads bytes that came out of a layer.
 func (u *Unwrapper) nested(at origin, data []byte) {
 	if len(at.layers) > u.limits.Nesting {
-		u.skip(at, source.NoteTooPacked, fmt.Sprintf("it is packed in more than %d layers", u.limits.Nesting))
+		u.skip(at, source.NoteTooPacked, u.limits.tooDeep())
 		return
 	}
 	u.unwrap(at, formatOf(at.name, data), data)
@@ -228,6 +228,14 @@ func (l Limits) TooMany() string { return fmt.Sprintf("the skill has more than %
 // TooMuchText says why a file goes unread once the skill's text fills its limit.
 func (l Limits) TooMuchText() string {
 	return "the skill holds more than " + size(l.TextSize()) + " of text"
+}
+
+func (l Limits) tooDeep() string {
+	return fmt.Sprintf("it is packed in more than %d layers", l.Nesting)
+}
+
+func (l Limits) tooExpanded() string {
+	return "the skill unpacks to more than " + size(l.Expansion) + " beyond its size"
 }
 
 func size(bytes int64) string {
