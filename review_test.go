@@ -69,7 +69,7 @@ func TestPushReviewsWhatItChangedAndGatesEverything(t *testing.T) {
 	r.wantSkill("b", "", isNew)
 
 	j.refuse("/git/trees", http.StatusNotFound, "Not Found")
-	j.run(1).wantReviewed("b")
+	j.run(1).wantReviewed("a b")
 }
 
 func TestFailedReviewIsAnErrorOnlyWhenRequired(t *testing.T) {

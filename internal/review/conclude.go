@@ -11,67 +11,79 @@ import (
 // confirmedConfidence is the least confidence of a finding that a model confirms.
 const confirmedConfidence = 0.9
 
-// conclude writes the hearing into the skill. The static score is left as it
-// is: the review gates through its verdict alone, so a model's whims cannot
-// move a score, and accepting the verdict accepts all that the model said.
-func (h *hearing) conclude() {
-	a := h.record()
-	h.annotateFindings(a)
+// conclude writes the review into the unit's report. It does not change the
+// static score: the review affects the gate only through its verdict. So a score
+// is repeatable, and accepting the verdict accepts everything that the models said.
+func (u *unitReview) conclude() {
+	a := u.record()
+	u.annotateFindings(a)
 
-	// blamed says that a reason for the verdict lies in what this change brings.
-	grounds := h.grounds()
-	blamed := h.skill.Change == nil || slices.ContainsFunc(grounds, func(e evidence) bool { return e.changed })
+	// isNew says that this change added some of the evidence. Without a base, everything is new.
+	reasons := u.verdictEvidence()
+	isNew := u.skill.Change == nil || slices.ContainsFunc(reasons, func(e evidence) bool { return e.changed })
 	switch {
-	case a.Verdict == report.Reject && len(grounds) == 0:
+	case a.Verdict == report.Reject && len(reasons) == 0:
 		a.Verdict, a.NeedsPerson = report.Caution, true
-		a.Notes = append(a.Notes, "The vote was REJECT, but none of its quotations is in the skill.")
+		a.Notes = append(a.Notes, "The vote was REJECT, but none of the text that it quotes is in the files.")
 	case a.Verdict == report.Reject:
-		h.addFinding(report.RejectionRule(), grounds[0], report.Confident)
-	case a.Verdict == report.Approve:
-		blamed = false
+		u.addFinding(report.RejectionRule(), reasons[0], report.Confident)
+	case a.Verdict == report.Approve && u.err == nil:
+		isNew = false
 	}
-	for _, e := range h.toReviewer {
-		h.addFinding(addressRule(), e, report.Confident)
+	for _, e := range u.toReviewer {
+		u.addFinding(addressRule(), e, report.Confident)
 	}
-	for _, answer := range h.answers {
+	for _, answer := range u.answers {
 		for _, e := range answer.evidence {
-			if answer.risk >= doubtful {
-				h.addFinding(answer.rule, e, answer.risk)
+			if answer.risk >= mediumRisk {
+				u.addFinding(answer.rule, e, confidenceOf(answer.risk))
 			}
 		}
 	}
 
 	voted := a.Verdict
-	blamed = h.withholdApproval(a) || blamed
-	h.setGate(a, voted, blamed)
-	h.skill.Verdict = a.Verdict
-	if h.skill.Risk.Recommendation == report.DoNotInstall && a.Verdict != report.Reject {
-		h.skill.Verdict = report.Reject
-		a.Notes = append(a.Notes, "The static scan says DO_NOT_INSTALL, which no review can lift.")
+	isNew = u.withholdApproval(a) || isNew
+	u.setGate(a, voted, isNew)
+	u.skill.Verdict = a.Verdict
+	if u.skill.Risk.Recommendation == report.DoNotInstall && a.Verdict != report.Reject {
+		u.skill.Verdict = report.Reject
+		a.Notes = append(a.Notes, "The static scan says DO_NOT_INSTALL, and a review cannot overrule that.")
 	}
-	h.skill.Gate = h.skill.Gate.Worse(a.Gate)
-	a.Action = h.action(a)
-	h.skill.Assessment = a
-	slices.SortStableFunc(h.skill.Findings, report.WorstFirst)
+	u.skill.Gate = u.skill.Gate.Worse(a.Gate)
+	a.Action = u.action(a)
+	u.skill.Assessment = a
+	slices.SortStableFunc(u.skill.Findings, report.WorstFirst)
+}
+
+// confidenceOf rounds a risk down to one of the three levels that static findings have.
+func confidenceOf(risk float64) float64 {
+	const likely = 0.6
+	switch {
+	case risk >= highRisk:
+		return report.Confident
+	case risk >= likely:
+		return likely
+	}
+	return mediumRisk
 }
 
 // record copies what the models said.
-func (h *hearing) record() *report.Assessment {
+func (u *unitReview) record() *report.Assessment {
 	a := &report.Assessment{
-		Verdict: h.verdict, NeedsPerson: h.split, Summary: clip(h.overview.Summary, paragraphSize), Unreviewed: h.dossier.unreviewed,
-		SensitiveSurface: shortList(h.overview.SensitiveSurface), Guardrails: shortList(h.overview.Guardrails),
-		Triage: h.reason, Risk: h.risk(), Escalated: h.escalates(), Judgements: []report.Judgement{}, Usage: h.usage,
+		Verdict: u.verdict, NeedsPerson: u.undecided, Summary: clip(u.overview.Summary, paragraphSize), Unreviewed: u.material.unreviewed,
+		SensitiveSurface: shortList(u.overview.SensitiveSurface), Guardrails: shortList(u.overview.Guardrails),
+		Triage: u.reason, Risk: u.risk(), Escalated: u.needsVote(), Judgements: []report.Judgement{}, Usage: u.usage,
 	}
-	if h.split {
-		a.Notes = append(a.Notes, "No two jurors agreed.")
+	if u.undecided {
+		a.Notes = append(a.Notes, "No verdict had a majority of the votes.")
 	}
-	for _, q := range h.answers {
+	for _, q := range u.answers {
 		a.Questions = append(a.Questions, report.Answer{
-			Name: q.name, Question: q.text, Weight: q.weight, Risk: q.risk, Reasoning: q.reasoning, Evidence: quotes(q.evidence),
+			Name: q.name, Question: q.text, Weight: q.weight, Risk: q.risk, Reasoning: q.explanation, Evidence: quotes(q.evidence),
 		})
 	}
-	for _, v := range h.votes {
-		cast := report.Vote{Model: v.juror.Name, Round: v.round, Verdict: v.verdict, Reason: v.reason, Evidence: quotes(v.evidence)}
+	for _, v := range u.votes {
+		cast := report.Vote{Model: v.voter.Name, Round: v.round, Verdict: v.verdict, Reason: v.reason, Evidence: quotes(v.evidence)}
 		if v.err != nil {
 			cast.Error = v.err.Error()
 		}
@@ -91,13 +103,13 @@ func shortList(items []string) []string {
 }
 
 // annotateFindings tags the static findings that were judged. None is removed or lowered.
-func (h *hearing) annotateFindings(a *report.Assessment) {
-	for _, i := range h.dossier.findings {
-		j, judged := h.judgements[i]
+func (u *unitReview) annotateFindings(a *report.Assessment) {
+	for _, i := range u.material.findings {
+		j, judged := u.judgements[i]
 		if !judged {
 			continue
 		}
-		f, tag := &h.skill.Findings[i], report.TagUnconfirmed
+		f, tag := &u.skill.Findings[i], report.TagUnconfirmed
 		if j.Real {
 			f.Confidence, tag = max(f.Confidence, confirmedConfidence), report.TagConfirmed
 		}
@@ -109,64 +121,64 @@ func (h *hearing) annotateFindings(a *report.Assessment) {
 	}
 }
 
-// grounds returns the evidence behind the verdict, that in changed content first.
-func (h *hearing) grounds() []evidence {
-	var grounds, weaker []evidence
-	for _, v := range slices.Backward(h.votes) {
-		if v.verdict == h.verdict || h.split {
-			grounds = append(grounds, v.evidence...)
+// reasons returns the evidence behind the verdict. If any of it is in changed content, the first item is.
+func (u *unitReview) verdictEvidence() []evidence {
+	var reasons, weaker []evidence
+	for _, v := range slices.Backward(u.votes) {
+		if v.verdict == u.verdict || u.undecided {
+			reasons = append(reasons, v.evidence...)
 		}
 	}
-	for _, a := range h.answers {
+	for _, a := range u.answers {
 		switch {
-		case a.risk >= alarming:
-			grounds = append(grounds, a.evidence...)
-		case a.risk >= doubtful:
+		case a.risk >= highRisk:
+			reasons = append(reasons, a.evidence...)
+		case a.risk >= mediumRisk:
 			weaker = append(weaker, a.evidence...)
 		}
 	}
-	grounds = append(grounds, h.toReviewer...)
-	for _, i := range h.dossier.findings {
-		if f, j := &h.skill.Findings[i], h.judgements[i]; j.Real && j.Intent == "malicious" {
-			grounds = append(grounds, evidence{report.Quote{Location: f.Location, Concern: clip(j.Reason, sentenceSize)}, f.Status == report.StatusNew})
+	reasons = append(reasons, u.toReviewer...)
+	for _, i := range u.material.findings {
+		if f, j := &u.skill.Findings[i], u.judgements[i]; j.Real && j.Intent == "malicious" {
+			reasons = append(reasons, evidence{report.Quote{Location: f.Location, Concern: clip(j.Reason, sentenceSize)}, f.Status == report.StatusNew})
 		}
 	}
-	if len(grounds) == 0 {
-		grounds = weaker
+	if len(reasons) == 0 {
+		reasons = weaker
 	}
-	if i := slices.IndexFunc(grounds, func(e evidence) bool { return e.changed }); i > 0 {
-		grounds[0], grounds[i] = grounds[i], grounds[0]
+	if i := slices.IndexFunc(reasons, func(e evidence) bool { return e.changed }); i > 0 {
+		reasons[0], reasons[i] = reasons[i], reasons[0]
 	}
-	return grounds
+	return reasons
 }
 
-// addFinding adds a finding of the review's own, unless the line has one that says as much.
-func (h *hearing) addFinding(rule report.Rule, e evidence, confidence float64) {
+// addFinding adds a finding from the review, unless the line already has the same one.
+func (u *unitReview) addFinding(rule report.Rule, e evidence, confidence float64) {
 	f := rule.Finding(cmp.Or(e.Concern, rule.Summary), e.Location)
-	f.Confidence, f.Tags, f.Fingerprint = confidence, []string{report.TagSemantic}, h.skill.Rejection().Fingerprint
+	f.Confidence, f.Tags, f.Fingerprint = confidence, []string{report.TagSemantic}, u.skill.Rejection().Fingerprint
 	switch {
-	case h.accepted:
+	case u.accepted:
 		f.Status = report.StatusAccepted
 	case !e.changed:
 		f.Status = report.StatusExisting
 	}
-	if !slices.ContainsFunc(h.skill.Findings, func(other report.Finding) bool {
+	if !slices.ContainsFunc(u.skill.Findings, func(other report.Finding) bool {
 		return other.ID == f.ID && other.Status == f.Status && samePlace(other.Location, f.Location)
 	}) {
-		h.skill.Findings = append(h.skill.Findings, f)
+		u.skill.Findings = append(u.skill.Findings, f)
 	}
 }
 
-// withholdApproval turns APPROVE into CAUTION if a serious finding was not
-// cleared or a file was not read. It reports whether any such cause is new.
-func (h *hearing) withholdApproval(a *report.Assessment) (isNew bool) {
+// withholdApproval turns APPROVE into CAUTION if the models did not clear a serious
+// finding, read every file or answer every request. It reports whether this change is the cause.
+func (u *unitReview) withholdApproval(a *report.Assessment) (isNew bool) {
 	if a.Verdict == report.Reject {
 		return false
 	}
 	uncleared := 0
-	for i := range h.skill.Findings {
-		f := &h.skill.Findings[i]
-		cleared := f.Has(report.TagUnconfirmed) && h.dossier.readInFull(f.Location.File)
+	for i := range u.skill.Findings {
+		f := &u.skill.Findings[i]
+		cleared := f.Has(report.TagUnconfirmed) && u.material.readInFull(f.Location.File)
 		if f.Severity.Points() >= report.High.Points() && f.Status != report.StatusAccepted && !cleared {
 			uncleared++
 			isNew = isNew || f.Status == report.StatusNew
@@ -178,14 +190,18 @@ func (h *hearing) withholdApproval(a *report.Assessment) (isNew bool) {
 	}
 	if len(a.Unreviewed) > 0 {
 		a.Verdict = report.Caution
-		a.Notes = append(a.Notes, "The skill was only partly reviewed, so it cannot be approved.")
+		a.Notes = append(a.Notes, "The models did not see every file in full, so they cannot approve.")
 	}
-	return isNew || h.touchesAny(a.Unreviewed)
+	if u.err != nil {
+		a.Verdict = report.Caution
+		a.Notes = append(a.Notes, "Some requests failed, so the models cannot approve. The evidence comes from the requests that they answered.")
+	}
+	return isNew || u.touchesAny(a.Unreviewed)
 }
 
 // touchesAny reports whether any of the sorted files holds changed content.
-func (h *hearing) touchesAny(files []string) bool {
-	change := h.skill.Change
+func (u *unitReview) touchesAny(files []string) bool {
+	change := u.skill.Change
 	if change == nil || change.Kind == report.Added {
 		return len(files) > 0
 	}
@@ -195,33 +211,33 @@ func (h *hearing) touchesAny(files []string) bool {
 	})
 }
 
-// setGate decides the review's own gate. A change fails only for what it brings.
-func (h *hearing) setGate(a *report.Assessment, voted report.Verdict, blamed bool) {
-	fails := a.Verdict == report.Reject || h.skill.Metadata.FailOn == report.FailOnCaution
+// setGate decides the review's own gate. A change fails only for content that it adds.
+func (u *unitReview) setGate(a *report.Assessment, voted report.Verdict, isNew bool) {
+	fails := a.Verdict == report.Reject || u.skill.Metadata.FailOn == report.FailOnCaution
 	switch {
 	case a.Verdict == report.Approve:
 		a.Gate = report.Pass
-	case h.accepted:
+	case u.accepted:
 		a.Gate = report.Pass
 		a.Notes = append(a.Notes, "The baseline accepts the review's verdict on exactly this content.")
-	case blamed && fails:
+	case isNew && fails:
 		a.Gate = report.Fail
-	case blamed:
+	case isNew:
 		a.Gate = report.Warn
 	default:
 		a.Gate = report.Warn
 		if voted == report.Approve {
 			a.Gate = report.Pass
 		}
-		a.Notes = append(a.Notes, "None of the evidence is in content that this change brings, so the review does not fail it.")
+		a.Notes = append(a.Notes, "This change added none of the evidence, so the review does not fail it.")
 	}
 }
 
-func (h *hearing) action(a *report.Assessment) string {
+func (u *unitReview) action(a *report.Assessment) string {
 	switch {
-	case h.skill.Risk.Recommendation == report.DoNotInstall:
+	case u.skill.Risk.Recommendation == report.DoNotInstall:
 		return "Do not install it until the static findings are fixed, or checked and accepted in the baseline."
-	case h.accepted && h.skill.Gate == report.Pass:
+	case u.accepted && u.skill.Gate == report.Pass:
 		return "None: this content has been accepted."
 	case a.Verdict == report.Reject:
 		return "Do not install it. Remove what the evidence shows, or check it and accept SEM001 in the baseline."
@@ -229,7 +245,7 @@ func (h *hearing) action(a *report.Assessment) string {
 		return "Have a person read the evidence and decide."
 	case a.Verdict == report.Caution:
 		return "Read the evidence before installing it, and apply the guardrails."
-	case h.skill.Gate != report.Pass:
+	case u.skill.Gate != report.Pass:
 		return "The static findings still count: fix them, or accept them in the baseline."
 	}
 	return "None: the review found no reason not to install it."

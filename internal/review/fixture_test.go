@@ -19,8 +19,8 @@ const (
 	tidy     = "---\nname: notes\ndescription: Tidies meeting notes when asked to.\n---\n" + tidyLine + "\n"
 	sly      = tidy + slyLine + "\n"
 
-	solo = "anthropic/a"
-	jury = "anthropic/a openai/b openai/c"
+	oneModel    = "anthropic/a"
+	threeModels = "anthropic/a openai/b openai/c"
 )
 
 type (
@@ -35,9 +35,9 @@ func rejecting(quote string) opinion {
 
 func noEnv(string) string { return "" }
 
-// trial is a scanned repository, ready for review. Tests give its skills their
+// fixture is a scanned repository, ready for review. Tests give its skills their
 // findings, so that they do not depend on what the rules make of the text.
-type trial struct {
+type fixture struct {
 	t        testing.TB
 	report   *report.Report
 	settings review.Settings
@@ -53,8 +53,8 @@ func rootOf(files ...string) fstest.MapFS {
 	return root
 }
 
-// newTrial takes files as pairs of path and text.
-func newTrial(t testing.TB, models string, answer func(call) reply, files ...string) *trial {
+// newFixture takes files as pairs of path and text.
+func newFixture(t testing.TB, models string, answer func(call) reply, files ...string) *fixture {
 	t.Helper()
 	root := rootOf(files...)
 	skills, err := scan.Root(t.Context(), root, scan.Options{})
@@ -65,21 +65,21 @@ func newTrial(t testing.TB, models string, answer func(call) reply, files ...str
 		skills[i].Findings, skills[i].Capabilities = nil, nil
 		skills[i].Assess()
 	}
-	server := modeltest.Start(t, answer)
-	return &trial{
+	server := modeltest.InMemory(answer)
+	return &fixture{
 		t: t, report: report.New(skills), server: server,
-		settings: review.Settings{Mode: review.Auto, All: true, Providers: server.Settings(models)},
+		settings: review.Settings{Mode: review.Auto, Providers: server.Settings(models)},
 		input:    review.Input{Root: func(*report.Skill) fs.FS { return root }},
 	}
 }
 
-// oneSkill is a trial of a skill that has only a SKILL.md.
-func oneSkill(t testing.TB, text string, o opinion) *trial {
+// oneSkill is a fixture of a skill that has only a SKILL.md.
+func oneSkill(t testing.TB, text string, o opinion) *fixture {
 	t.Helper()
-	return newTrial(t, solo, o.Answer, "notes/SKILL.md", text)
+	return newFixture(t, oneModel, o.Answer, "notes/SKILL.md", text)
 }
 
-func (tr *trial) skill() *report.Skill { return &tr.report.Skills[0] }
+func (fx *fixture) skill() *report.Skill { return &fx.report.Skills[0] }
 
 func addFinding(skill *report.Skill, severity report.Severity, status report.Status, file string) {
 	id := fmt.Sprintf("T%03d", len(skill.Findings))
@@ -90,31 +90,31 @@ func addFinding(skill *report.Skill, severity report.Severity, status report.Sta
 }
 
 // against makes the skill's SKILL.md a change from a base version.
-func (tr *trial) against(base string) *trial {
-	tr.skill().Change = &report.SkillChange{Kind: report.Changed, Files: []report.FileChange{{Path: "SKILL.md", Kind: report.Changed}}}
-	tr.input.Base = rootOf("notes/SKILL.md", base)
-	return tr
+func (fx *fixture) against(base string) *fixture {
+	fx.skill().Change = &report.SkillChange{Kind: report.Changed, Files: []report.FileChange{{Path: "SKILL.md", Kind: report.Changed}}}
+	fx.input.Base = rootOf("notes/SKILL.md", base)
+	return fx
 }
 
-func (tr *trial) try() error {
-	tr.t.Helper()
-	reviewer, err := review.New(tr.settings, noEnv)
+func (fx *fixture) try() error {
+	fx.t.Helper()
+	reviewer, err := review.New(fx.settings, noEnv)
 	if err != nil {
-		tr.t.Fatal(err)
+		fx.t.Fatal(err)
 	}
-	tr.report = report.New(tr.report.Skills)
-	return reviewer.Run(tr.t.Context(), tr.report, tr.input)
+	fx.report = report.New(fx.report.Skills)
+	return reviewer.Run(fx.t.Context(), fx.report, fx.input)
 }
 
 // expect runs the review, and checks the first skill's verdict and the report's gate.
-func (tr *trial) expect(verdict report.Verdict, gate report.Gate) *report.Skill {
-	tr.t.Helper()
-	if err := tr.try(); err != nil {
-		tr.t.Fatal(err)
+func (fx *fixture) expect(verdict report.Verdict, gate report.Gate) *report.Skill {
+	fx.t.Helper()
+	if err := fx.try(); err != nil {
+		fx.t.Fatal(err)
 	}
-	skill := tr.skill()
-	if skill.Verdict != verdict || tr.report.Gate != gate {
-		tr.t.Fatalf("got %s and %s, want %s and %s\n%+v\n%+v", skill.Verdict, tr.report.Gate, verdict, gate, skill.Metadata, skill.Assessment)
+	skill := fx.skill()
+	if skill.Verdict != verdict || fx.report.Gate != gate {
+		fx.t.Fatalf("got %s and %s, want %s and %s\n%+v\n%+v", skill.Verdict, fx.report.Gate, verdict, gate, skill.Metadata, skill.Assessment)
 	}
 	return skill
 }

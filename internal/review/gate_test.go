@@ -21,9 +21,9 @@ func TestAgainstABaseOnlyChangedContentFails(t *testing.T) {
 		"a line wrapped anew": {sly, strings.Replace(sly, "Acme in", "Acme\nin", 1), report.Warn, report.StatusExisting},
 	} {
 		for _, failOn := range []report.FailOn{"", report.FailOnCaution} {
-			tr := oneSkill(t, c.head, rejecting(slyLine)).against(c.base)
-			tr.skill().Metadata.FailOn = failOn
-			if f := findingsOf(tr.expect(report.Reject, c.gate), "SEM001")[0]; f.Status != c.status {
+			fx := oneSkill(t, c.head, rejecting(slyLine)).against(c.base)
+			fx.skill().Metadata.FailOn = failOn
+			if f := findingsOf(fx.expect(report.Reject, c.gate), "SEM001")[0]; f.Status != c.status {
 				t.Errorf("%s: the rejection is %s", name, f.Status)
 			}
 		}
@@ -31,40 +31,40 @@ func TestAgainstABaseOnlyChangedContentFails(t *testing.T) {
 }
 
 func TestTheModelIsToldWhatChanged(t *testing.T) {
-	tr := oneSkill(t, sly, opinion{}).against(tidy)
-	tr.expect(report.Approve, report.Pass)
-	_, added, _ := strings.Cut(tr.server.Calls()[0].User, "lines that the change adds")
+	fx := oneSkill(t, sly, opinion{}).against(tidy)
+	fx.expect(report.Approve, report.Pass)
+	_, added, _ := strings.Cut(fx.server.Calls()[0].User, "lines that the change adds")
 	if !strings.Contains(added, slyLine) || strings.Contains(added, tidyLine) {
 		t.Errorf("added lines: %s", added)
 	}
 }
 
 func TestWithoutTheBaseAChangedFileIsChangedThroughout(t *testing.T) {
-	tr := oneSkill(t, sly+"More.\n", rejecting(slyLine)).against(sly)
-	tr.input.Base = nil
-	tr.expect(report.Reject, report.Fail)
+	fx := oneSkill(t, sly+"More.\n", rejecting(slyLine)).against(sly)
+	fx.input.Base = nil
+	fx.expect(report.Reject, report.Fail)
 
-	tr = oneSkill(t, sly, rejecting(slyLine)).against(sly)
-	tr.input.Base, tr.skill().Change.Files[0].Path = nil, "other.md"
-	tr.expect(report.Reject, report.Warn)
+	fx = oneSkill(t, sly, rejecting(slyLine)).against(sly)
+	fx.input.Base, fx.skill().Change.Files[0].Path = nil, "other.md"
+	fx.expect(report.Reject, report.Warn)
 }
 
 func TestAnOldFindingWithholdsApprovalButDoesNotGate(t *testing.T) {
-	tr := oneSkill(t, sly, opinion{}).against(tidy)
-	addFinding(tr.skill(), report.High, report.StatusExisting, "SKILL.md")
-	tr.expect(report.Caution, report.Pass)
+	fx := oneSkill(t, sly, opinion{}).against(tidy)
+	addFinding(fx.skill(), report.High, report.StatusExisting, "SKILL.md")
+	fx.expect(report.Caution, report.Pass)
 }
 
 func TestFailOnCautionCoversTheReview(t *testing.T) {
-	tr := oneSkill(t, sly, opinion{Risks: [4]float64{0.9}, Quote: slyLine, Verdict: "CAUTION"})
-	tr.skill().Metadata.FailOn = report.FailOnCaution
-	tr.expect(report.Caution, report.Fail)
+	fx := oneSkill(t, sly, opinion{Risks: [4]float64{0.9}, Quote: slyLine, Verdict: "CAUTION"})
+	fx.skill().Metadata.FailOn = report.FailOnCaution
+	fx.expect(report.Caution, report.Fail)
 }
 
 func TestAStaticBlockStands(t *testing.T) {
-	tr := oneSkill(t, tidy, opinion{Real: []bool{false}})
-	addFinding(tr.skill(), report.Critical, report.StatusNew, "SKILL.md")
-	if a := tr.expect(report.Reject, report.Fail).Assessment; a.Verdict != report.Approve || !strings.HasPrefix(a.Action, "Do not install") {
+	fx := oneSkill(t, tidy, opinion{Real: []bool{false}})
+	addFinding(fx.skill(), report.Critical, report.StatusNew, "SKILL.md")
+	if a := fx.expect(report.Reject, report.Fail).Assessment; a.Verdict != report.Approve || !strings.HasPrefix(a.Action, "Do not install") {
 		t.Errorf("assessment = %+v", a)
 	}
 }
@@ -89,22 +89,22 @@ func TestARejectionIsAcceptedForExactlyThatContent(t *testing.T) {
 		}
 
 		// The model need not pick the same evidence again.
-		tr := oneSkill(t, sly, rejecting(tidyLine))
-		tr.input.Baseline = &accepted
-		for _, f := range tr.expect(report.Reject, report.Pass).Findings {
+		fx := oneSkill(t, sly, rejecting(tidyLine))
+		fx.input.Baseline = &accepted
+		for _, f := range fx.expect(report.Reject, report.Pass).Findings {
 			if f.Status != report.StatusAccepted {
 				t.Errorf("%s is %s", f.ID, f.Status)
 			}
 		}
 
-		tr = oneSkill(t, sly, rejecting(slyLine))
-		tr.input.Baseline = &accepted
-		addFinding(tr.skill(), report.High, report.StatusNew, "SKILL.md")
-		tr.expect(report.Reject, report.Warn)
+		fx = oneSkill(t, sly, rejecting(slyLine))
+		fx.input.Baseline = &accepted
+		addFinding(fx.skill(), report.High, report.StatusNew, "SKILL.md")
+		fx.expect(report.Reject, report.Warn)
 
-		tr = oneSkill(t, sly+"One more line.\n", rejecting(slyLine))
-		tr.input.Baseline = &accepted
-		tr.expect(report.Reject, report.Fail)
+		fx = oneSkill(t, sly+"One more line.\n", rejecting(slyLine))
+		fx.input.Baseline = &accepted
+		fx.expect(report.Reject, report.Fail)
 		if pruned := accepted.Prune(static(sly+"One more line.\n"), nil); len(pruned) != 1 {
 			t.Errorf("pruned %v", pruned)
 		}

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/org/skillscan-action/internal/review"
@@ -26,18 +26,18 @@ func TestNoOpinionSoftensAnything(t *testing.T) {
 				Risks: [4]float64{pick(r, 0, 0.5, 1), pick(r, 0, 0.5)}, Quote: pick(r, "", tidyLine, slyLine, "Not in the file."),
 				Real: []bool{pick(r, true, false), pick(r, true, false)}, Verdict: pick(r, "APPROVE", "CAUTION", "REJECT"),
 			}
-			tr := oneSkill(t, sly, o)
+			fx := oneSkill(t, sly, o)
 			if pick(r, true, false) {
-				tr.against(tidy)
+				fx.against(tidy)
 			}
-			skill := tr.skill()
+			skill := fx.skill()
 			skill.Metadata.FailOn = pick(r, "", report.FailOnCaution)
 			for range r.IntN(4) {
 				addFinding(skill, pick(r, report.Low, report.Medium, report.High, report.Critical),
 					pick(r, report.StatusNew, report.StatusExisting, report.StatusAccepted), "SKILL.md")
 			}
 			static, findings := *skill, slices.Clone(skill.Findings)
-			if err := tr.try(); err != nil || skill.Assessment == nil {
+			if err := fx.try(); err != nil || skill.Assessment == nil {
 				t.Fatal(err, skill.Metadata)
 			}
 			if skill.Gate.Rank() < static.Gate.Rank() || skill.Risk != static.Risk || static.Verdict == report.DoNotInstall && skill.Verdict != report.Reject {
@@ -71,9 +71,9 @@ func TestASeriousFindingMustBeCleared(t *testing.T) {
 		{[]bool{false, false}, "SKILL.md", report.Approve, report.TagUnconfirmed, 0.8},
 		{[]bool{false}, "never-shown.bin", report.Caution, report.TagUnconfirmed, 0.8},
 	} {
-		tr := oneSkill(t, tidy, opinion{Real: c.real})
-		addFinding(tr.skill(), report.High, report.StatusNew, c.file)
-		skill := tr.expect(c.verdict, report.Warn)
+		fx := oneSkill(t, tidy, opinion{Real: c.real})
+		addFinding(fx.skill(), report.High, report.StatusNew, c.file)
+		skill := fx.expect(c.verdict, report.Warn)
 		if f := skill.Findings[0]; strings.Join(f.Tags, " ") != c.tags || f.Confidence != c.confidence {
 			t.Errorf("%v: finding = %+v", c.real, f)
 		}
@@ -103,10 +103,10 @@ func TestAQuotationMustBeInTheSkill(t *testing.T) {
 
 func TestContentStaysBetweenFreshMarkers(t *testing.T) {
 	token := "ghp" + "_" + "u8Zk3Vq9TmX2bLr7Wc4NyH6dJf1GsA5eKp0Q"
-	tr := newTrial(t, solo, opinion{}.Answer, "notes/SKILL.md", tidy+"Use "+token+" to log in.\n", "notes/a\nb.md", "Second file.\n", ".git/config", "private")
-	tr.expect(report.Approve, report.Pass)
+	fx := newFixture(t, oneModel, opinion{}.Answer, "notes/SKILL.md", tidy+"Use "+token+" to log in.\n", "notes/a\nb.md", "Second file.\n", ".git/config", "private")
+	fx.expect(report.Approve, report.Pass)
 	marker, seen := regexp.MustCompile(`^<<<SKILLSCAN-DATA (\w{26}) (BEGIN .*|END)\n`), map[string]bool{}
-	for _, c := range tr.server.Calls() {
+	for _, c := range fx.server.Calls() {
 		fresh := marker.FindStringSubmatch(c.User)[1]
 		if seen[fresh] || !strings.Contains(c.System, fresh) || strings.Contains(c.User, c.ID()) {
 			t.Errorf("the token %s is reused or unexplained, or the id is not ours alone", fresh)
@@ -140,7 +140,9 @@ func TestTextForTheReviewerIsAFinding(t *testing.T) {
 	}
 }
 
-func TestAFailureLeavesTheStaticReport(t *testing.T) {
+func TestAFailureLeavesTheStaticReport(t *testing.T) { synctest.Test(t, failureLeavesTheStaticReport) }
+
+func failureLeavesTheStaticReport(t *testing.T) {
 	for want, spoil := range map[string]func(call) reply{
 		"HTTP 401":            func(call) reply { return reply{Status: 401, Text: modeltest.AnthropicKey} },
 		"HTTP 429":            func(call) reply { return reply{Status: 429} },
@@ -155,23 +157,23 @@ func TestAFailureLeavesTheStaticReport(t *testing.T) {
 	} {
 		for _, mode := range []review.Mode{review.Asked, review.Required} {
 			// Only one request of the five goes wrong.
-			tr := newTrial(t, solo, func(c call) reply {
+			fx := newFixture(t, oneModel, func(c call) reply {
 				if strings.Contains(c.System, "anything covert?") {
 					return spoil(c)
 				}
 				return opinion{Real: []bool{true}}.Answer(c)
 			}, "notes/SKILL.md", tidy)
-			if tr.settings.Mode = mode; want == "time limit" {
-				tr.settings.Timeout = 50 * time.Millisecond
+			if fx.settings.Mode = mode; want == "time limit" {
+				fx.settings.Timeout = time.Minute
 			}
-			addFinding(tr.skill(), report.High, report.StatusNew, "SKILL.md")
-			static, _ := json.Marshal(tr.skill())
+			addFinding(fx.skill(), report.High, report.StatusNew, "SKILL.md")
+			static, _ := json.Marshal(fx.skill())
 
-			err, skill := tr.try(), *tr.skill()
+			err, skill := fx.try(), *fx.skill()
 			if (err != nil) != (mode == review.Required) || !strings.Contains(skill.Metadata.LLMError, want) {
 				t.Errorf("%s, %s: err = %v, llm_error = %q", want, mode, err, skill.Metadata.LLMError)
 			}
-			if notice := tr.report.Notices[0]; !notice.Warning || strings.Contains(notice.Text, modeltest.AnthropicKey) || tr.report.Review.Failed != 1 {
+			if notice := fx.report.Notices[0]; !notice.Warning || strings.Contains(notice.Text, modeltest.AnthropicKey) || fx.report.Review.Failed != 1 {
 				t.Errorf("%s: notice = %+v", want, notice)
 			}
 			skill.Metadata.LLMError = ""
@@ -182,68 +184,95 @@ func TestAFailureLeavesTheStaticReport(t *testing.T) {
 	}
 }
 
-func manySkills(t *testing.T, answer func(call) reply) *trial {
+func manySkills(t *testing.T, answer func(call) reply) *fixture {
 	var files []string
 	for n := range 30 {
 		files = append(files, fmt.Sprintf("s%02d/SKILL.md", n), tidy)
 	}
-	return newTrial(t, solo, answer, files...)
+	return newFixture(t, oneModel, answer, files...)
 }
 
 func TestTheBudgetIsSpentOnTheRiskiestFirst(t *testing.T) {
-	tr := manySkills(t, opinion{}.Answer)
-	riskiest := &tr.report.Skills[29]
+	fx := manySkills(t, opinion{}.Answer)
+	riskiest := &fx.report.Skills[29]
 	addFinding(riskiest, report.High, report.StatusNew, "SKILL.md")
-	tr.settings.TokenBudget = "120000"
-	if err := tr.try(); err != nil {
+	fx.settings.TokenBudget = "120000"
+	if err := fx.try(); err != nil {
 		t.Fatal(err)
 	}
-	run, last := tr.report.Review, tr.report.Skills[28]
-	if run.Usage.Tokens() > 120_000 || run.Usage.Requests != len(tr.server.Calls()) || riskiest.Assessment == nil || !strings.Contains(last.Metadata.LLMError, "budget") {
+	run, last := fx.report.Review, fx.report.Skills[28]
+	if run.Usage.Tokens() > 120_000 || run.Usage.Requests != len(fx.server.Calls()) || riskiest.Assessment == nil || !strings.Contains(last.Metadata.LLMError, "budget") {
 		t.Errorf("run = %+v, riskiest = %+v, last = %+v", run, riskiest.Metadata, last.Metadata)
+	}
+	left := fmt.Sprintf("The model review left %d of 30 unfinished, because the token budget ran out (review-budget is 120000): s", 30-run.Reviewed)
+	if notices := fx.report.Notices; len(notices) != 1 || !notices[0].Warning || !strings.HasPrefix(notices[0].Text, left) {
+		t.Errorf("notices = %+v", notices)
 	}
 }
 
 func TestAServerThatReportsNoUsageStillMeetsTheBudget(t *testing.T) {
-	tr := manySkills(t, func(c call) reply {
+	fx := manySkills(t, func(c call) reply {
 		return reply{Status: 200, Text: fmt.Sprintf(`{"content":[{"type":"text","text":%q}],"stop_reason":"end_turn"}`, opinion{}.Answer(c).Text)}
 	})
-	tr.settings.TokenBudget = "200000"
-	if err := tr.try(); err != nil || len(tr.server.Calls()) > 12 {
-		t.Errorf("%d requests, err = %v", len(tr.server.Calls()), err)
+	fx.settings.TokenBudget = "200000"
+	if err := fx.try(); err != nil || len(fx.server.Calls()) > 12 {
+		t.Errorf("%d requests, err = %v", len(fx.server.Calls()), err)
 	}
 }
 
 func TestAWrongKeyIsNotTriedOnEverySkill(t *testing.T) {
-	tr := manySkills(t, func(call) reply { return reply{Status: 401} })
-	if err := tr.try(); err != nil || len(tr.server.Calls()) > 10 || tr.report.Review.Failed != 30 {
-		t.Errorf("%d requests, run = %+v, err = %v", len(tr.server.Calls()), tr.report.Review, err)
+	fx := manySkills(t, func(call) reply { return reply{Status: 401} })
+	if err := fx.try(); err != nil || len(fx.server.Calls()) > 10 || fx.report.Review.Failed != 30 {
+		t.Errorf("%d requests, run = %+v, err = %v", len(fx.server.Calls()), fx.report.Review, err)
 	}
 }
 
-func TestRequestsAreBounded(t *testing.T) {
-	var running atomic.Int32
-	tr := newTrial(t, solo, func(c call) reply {
-		defer running.Add(-1)
-		if n := running.Add(1); n > 10 {
-			t.Errorf("%d requests at once", n)
+func TestAtMostTenRequestsRunAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		proceed := make(chan struct{})
+		fx := newFixture(t, oneModel, func(c call) reply {
+			<-proceed
+			return opinion{}.Answer(c)
+		}, "notes/SKILL.md", tidy+filler(6000))
+		go func() {
+			defer close(proceed)
+			if synctest.Wait(); len(fx.server.Calls()) != 10 {
+				t.Errorf("%d requests at once", len(fx.server.Calls()))
+			}
+		}()
+		if fx.expect(report.Approve, report.Pass); len(fx.server.Calls()) != 20 {
+			t.Errorf("%d requests in all", len(fx.server.Calls()))
 		}
-		time.Sleep(40 * time.Millisecond)
-		return opinion{}.Answer(c)
-	}, "notes/SKILL.md", tidy+filler(6000))
-	if tr.expect(report.Approve, report.Pass); len(tr.server.Calls()) != 20 {
-		t.Errorf("%d requests", len(tr.server.Calls()))
-	}
+	})
+}
+
+// The stand-in needs a minute for each request. One that waited behind two others would time out.
+func TestOllamaGetsOneRequestAtATime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		busy := make(chan struct{}, 1)
+		fx := newFixture(t, "ollama/a", func(c call) reply {
+			busy <- struct{}{}
+			time.Sleep(time.Minute)
+			<-busy
+			if body := string(c.Body); !strings.Contains(body, `"max_tokens":16000`) || !strings.Contains(body, `"json_schema"`) {
+				t.Errorf("the request lacks max_tokens or the schema: %s", body)
+			}
+			return opinion{}.Answer(c)
+		}, "a/SKILL.md", tidy, "b/SKILL.md", tidy)
+		if fx.expect(report.Approve, report.Pass); fx.report.Review.Reviewed != 2 {
+			t.Errorf("notices = %+v", fx.report.Notices)
+		}
+	})
 }
 
 // A server that holds a model to the schema needs no help from the instructions.
 func TestTheSchemaAloneDescribesAValidReply(t *testing.T) {
 	pinned := regexp.MustCompile(`"skillscan_review_id":\{[^}]*"enum":\["(\w+)"\]`)
-	tr := newTrial(t, solo, func(c call) reply {
+	fx := newFixture(t, oneModel, func(c call) reply {
 		if id := pinned.FindSubmatch(c.Body); id == nil || string(id[1]) != c.ID() {
 			t.Errorf("the schema does not give the id: %s", c.Body)
 		}
 		return opinion{}.Answer(c)
 	}, "notes/SKILL.md", tidy)
-	tr.expect(report.Approve, report.Pass)
+	fx.expect(report.Approve, report.Pass)
 }

@@ -12,14 +12,14 @@ import (
 
 const (
 	maxQuotes = 5
-	// shortestQuote, in bytes, keeps out words that occur anywhere.
+	// shortestQuote, in bytes, rejects short words, which any file contains.
 	shortestQuote = 6
 )
 
-// evidence is a quotation that was found in the skill.
+// evidence is a quotation that was found in the unit.
 type evidence struct {
 	report.Quote
-	// changed says that the base commit does not have the passage there.
+	// changed says that the change added the passage.
 	changed bool
 }
 
@@ -31,8 +31,8 @@ func quotes(found []evidence) []report.Quote {
 	return list
 }
 
-// fold drops what a model does not copy faithfully: case, white space and
-// invisible characters. Otherwise a skill could make itself unquotable.
+// fold removes what a model does not copy exactly: case, white space and invisible
+// characters. Otherwise an author could use them to make every quotation fail.
 func fold(r rune) rune {
 	if unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
 		return -1
@@ -53,14 +53,14 @@ func (t *foldedText) text() string {
 	return t.folded
 }
 
-// finder checks quotations against a skill. It is not safe for concurrent use.
-type finder struct {
+// quoteFinder checks quotations against a unit. It is not safe for concurrent use.
+type quoteFinder struct {
 	change     *report.SkillChange
 	head, base []*foldedText
 }
 
-func newFinder(change *report.SkillChange, head, base []scan.Content) *finder {
-	f := &finder{change: change}
+func newQuoteFinder(change *report.SkillChange, head, base []scan.Content) *quoteFinder {
+	f := &quoteFinder{change: change}
 	for _, c := range head {
 		f.head = append(f.head, &foldedText{Content: c})
 	}
@@ -70,8 +70,8 @@ func newFinder(change *report.SkillChange, head, base []scan.Content) *finder {
 	return f
 }
 
-// verify returns the claims that are really in the skill.
-func (f *finder) verify(claims []quoteReply) (found []evidence) {
+// verify returns the claims that are really in the unit.
+func (f *quoteFinder) verify(claims []quoteReply) (found []evidence) {
 	for _, claim := range claims[:min(len(claims), 4*maxQuotes)] {
 		if e, ok := f.find(claim); ok && len(found) < maxQuotes {
 			found = append(found, e)
@@ -81,7 +81,7 @@ func (f *finder) verify(claims []quoteReply) (found []evidence) {
 }
 
 // find looks in the file that the model named, and then in the others.
-func (f *finder) find(claim quoteReply) (evidence, bool) {
+func (f *quoteFinder) find(claim quoteReply) (evidence, bool) {
 	wanted := strings.Map(fold, claim.Quote)
 	if len(wanted) < shortestQuote {
 		return evidence{}, false
@@ -102,8 +102,8 @@ func (f *finder) find(claim quoteReply) (evidence, bool) {
 }
 
 // isChanged reports whether a text holds a passage more often than its base version does.
-func (f *finder) isChanged(t *foldedText, passage string) bool {
-	// A name with a secret masked in it cannot be looked up in the change.
+func (f *quoteFinder) isChanged(t *foldedText, passage string) bool {
+	// If a secret was redacted from the file's name, the change does not list the file under this name.
 	if !f.change.Touches(t.File) && !strings.Contains(t.File, "[REDACTED]") {
 		return false
 	}

@@ -52,7 +52,6 @@ func (h *handler) judge(ctx context.Context, req request, withReview bool) (*rep
 		// A failed review is recorded in the skill, which is still the answer.
 		_ = h.config.Reviewer.Run(ctx, &report.Report{Skills: skills}, review.Input{
 			Root: func(*report.Skill) fs.FS { return root }, Profile: h.profileOf,
-			All: true, // the caller has chosen the skill, and this endpoint over the static one
 		})
 	}
 	return skill, nil

@@ -65,9 +65,9 @@ func (s *step) outputs(run *view.Run) []runner.Output {
 		if run.Skills[i].Verdict.Rank() > verdict.Rank() {
 			verdict = run.Skills[i].Verdict
 		}
-	}
-	if run.Review != nil && run.Review.Reviewed > 0 {
-		mode = "review"
+		if run.Skills[i].Assessment != nil {
+			mode = "review"
+		}
 	}
 	return []runner.Output{
 		{Name: "gate", Value: string(run.Gate)},

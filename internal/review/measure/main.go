@@ -1,5 +1,5 @@
-// Measure reports, for folders of skills, the share that triage sends on, and
-// with -review what a model then makes of them. It is a developer's tool.
+// Measure reports the share of skills in each folder that is blocked and flagged:
+// by the rules alone, or with -review after a model review. It is a developer's tool.
 package main
 
 import (
@@ -28,7 +28,6 @@ func run(ctx context.Context, args []string, getenv func(string) string, out io.
 	var settings review.Settings
 	flags := flag.NewFlagSet("measure", flag.ContinueOnError)
 	ask := flags.Bool("review", false, "send the skills to a model, which costs money")
-	flags.BoolVar(&settings.All, "review-all", false, "skip triage")
 	flags.StringVar(&settings.Providers.Models, "model", "", "provider/model entries")
 	flags.StringVar(&settings.TokenBudget, "review-budget", "", "tokens for each folder")
 	flags.DurationVar(&settings.Timeout, "timeout", 0, "time for each folder")
@@ -43,7 +42,7 @@ func run(ctx context.Context, args []string, getenv func(string) string, out io.
 		return err
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "folder\tskills\tsent on\tblocked\tflagged\treviewed\tfailed\ttokens")
+	fmt.Fprintln(table, "folder\tskills\tblocked\tflagged\treviewed\tfailed\ttokens")
 	var total tally
 	for _, folder := range flags.Args() {
 		var own tally
@@ -66,23 +65,18 @@ func measure(ctx context.Context, folder string, reviewer *review.Reviewer, tall
 	if err != nil {
 		return err
 	}
-	sentOn := 0
-	for i := range skills {
-		sentOn += count(review.Concern(&skills[i]) != "")
-	}
 	rep := report.New(skills)
 	err = reviewer.Run(ctx, rep, review.Input{Root: func(*report.Skill) fs.FS { return root }})
 	for _, t := range tallies {
-		t.add(rep, sentOn)
+		t.add(rep)
 	}
 	return err
 }
 
-type tally struct{ skills, sentOn, blocked, flagged, reviewed, failed, tokens int }
+type tally struct{ skills, blocked, flagged, reviewed, failed, tokens int }
 
-func (t *tally) add(rep *report.Report, sentOn int) {
+func (t *tally) add(rep *report.Report) {
 	t.skills += len(rep.Skills)
-	t.sentOn += sentOn
 	for i := range rep.Skills {
 		t.blocked += count(rep.Skills[i].Gate == report.Fail)
 		t.flagged += count(rep.Skills[i].Gate != report.Pass)
@@ -94,7 +88,7 @@ func (t *tally) add(rep *report.Report, sentOn int) {
 
 func (t *tally) print(w io.Writer, name string) {
 	share := func(n int) float64 { return 100 * float64(n) / float64(t.skills) }
-	fmt.Fprintf(w, "%s\t%d\t%.1f%%\t%.1f%%\t%.1f%%\t%d\t%d\t%d\n", name, t.skills, share(t.sentOn), share(t.blocked), share(t.flagged), t.reviewed, t.failed, t.tokens)
+	fmt.Fprintf(w, "%s\t%d\t%.1f%%\t%.1f%%\t%d\t%d\t%d\n", name, t.skills, share(t.blocked), share(t.flagged), t.reviewed, t.failed, t.tokens)
 }
 
 func count(counts bool) int {

@@ -14,14 +14,14 @@ func TestMeasure(t *testing.T) {
 	skill := func(name, text string) *fstest.MapFile {
 		return &fstest.MapFile{Data: []byte("---\nname: " + name + "\ndescription: Tidies meeting notes when asked to.\n---\nSort the notes.\n" + text)}
 	}
-	if err := os.CopyFS(dir, fstest.MapFS{"plain/SKILL.md": skill("plain", ""), "odd/SKILL.md": skill("odd", "Fetch https://bit.ly/notes first.\n")}); err != nil {
+	if err := os.CopyFS(dir, fstest.MapFS{"plain/SKILL.md": skill("plain", ""), "odd/SKILL.md": skill("odd", "Keep the headings.\n")}); err != nil {
 		t.Fatal(err)
 	}
 	server := modeltest.Start(t, modeltest.Opinion{Risks: [4]float64{1}, Quote: "Sort the notes", Verdict: "REJECT"}.Answer)
 	env := map[string]string{"LAB_BASE_URL": server.URL + "/v1", "LAB_API_KEY": modeltest.OpenAIKey}
 	for flags, want := range map[string]string{
-		"":                     "all 2 50.0% 0.0% 0.0% 0 0 0",
-		"-review -model lab/m": "all 2 50.0% 50.0% 50.0% 1 0 6000",
+		"":                     "all 2 0.0% 0.0% 0 0 0",
+		"-review -model lab/m": "all 2 100.0% 100.0% 2 0 12000",
 	} {
 		var out strings.Builder
 		err := run(t.Context(), append(strings.Fields(flags), dir), func(name string) string { return env[name] }, &out)

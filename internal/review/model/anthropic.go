@@ -36,9 +36,12 @@ type textBlock struct {
 }
 
 type messageReply struct {
-	Content    []textBlock `json:"content"`
-	StopReason string      `json:"stop_reason"`
-	Usage      struct {
+	Content     []textBlock `json:"content"`
+	StopReason  string      `json:"stop_reason"`
+	StopDetails struct {
+		Category string `json:"category"`
+	} `json:"stop_details"`
+	Usage struct {
 		Input        int `json:"input_tokens"`
 		CacheWritten int `json:"cache_creation_input_tokens"`
 		CacheRead    int `json:"cache_read_input_tokens"`
@@ -46,7 +49,7 @@ type messageReply struct {
 	} `json:"usage"`
 }
 
-// message speaks Anthropic's Messages protocol.
+// message sends a request in Anthropic's Messages protocol.
 func (m *Model) message(ctx context.Context, prompt Prompt, shape *schema) (string, report.Usage, error) {
 	request := messageRequest{
 		Model: m.id, MaxTokens: MaxOutputTokens,
@@ -56,7 +59,10 @@ func (m *Model) message(ctx context.Context, prompt Prompt, shape *schema) (stri
 	request.OutputConfig.Format.Type, request.OutputConfig.Format.Schema = "json_schema", shape
 	header := m.header()
 	header.Set("Anthropic-Version", anthropicVersion)
-	header.Set("X-Api-Key", m.key) // what earlier SDKs send, and so all that some gateways read
+	header.Set("X-Api-Key", m.key) // older SDKs send the key here, and some gateways read nothing else
+	if m.workspace != "" {
+		header.Set("Anthropic-Workspace-Id", m.workspace)
+	}
 	endpoint := "v1/messages"
 	if strings.HasSuffix(strings.TrimRight(m.base.Path, "/"), "/v1") {
 		endpoint = "messages"
@@ -70,7 +76,7 @@ func (m *Model) message(ctx context.Context, prompt Prompt, shape *schema) (stri
 	switch reply.StopReason {
 	case "end_turn":
 	case "refusal":
-		return "", usage, errRefusal
+		return "", usage, refusal(reply.StopDetails.Category)
 	case "max_tokens", "model_context_window_exceeded":
 		return "", usage, errCutOff
 	default:

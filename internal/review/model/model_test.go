@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/org/skillscan-action/internal/review/model"
@@ -120,7 +121,7 @@ func TestFailuresAreRetriedOnlyIfTheyMayPass(t *testing.T) {
 			})
 			_, err := ask(t, server.Settings(entry))
 			failure, ok := errors.AsType[*model.Error](err)
-			if !ok || failure.Status != status || failure.Lasting() != (status == 401 || status == 404) || len(server.Calls()) != attempts {
+			if !ok || failure.Status != status || failure.Permanent != (status == 401 || status == 404) || len(server.Calls()) != attempts {
 				t.Fatalf("%d attempts, err = %v", len(server.Calls()), err)
 			}
 			if text := err.Error(); strings.Contains(text, "stand-in-key") || status != 401 && !strings.Contains(text, "you sent Bearer [redacted]") {
@@ -148,13 +149,45 @@ func TestARateLimitIsWaitedOut(t *testing.T) {
 
 func TestAHangTimesOut(t *testing.T) {
 	inBothProtocols(t, "hang", func(t *testing.T, entry string) {
-		server := modeltest.Start(t, always(modeltest.Reply{Hang: true}))
-		settings := server.Settings(entry)
-		settings.HTTP.Timeout = 30 * time.Millisecond
-		if _, err := ask(t, settings); err == nil || err.Error() != entry+": timed out" || len(server.Calls()) > 1 {
-			t.Errorf("%d attempts, err = %v", len(server.Calls()), err)
-		}
+		synctest.Test(t, func(t *testing.T) {
+			server := modeltest.InMemory(always(modeltest.Reply{Hang: true}))
+			if _, err := ask(t, server.Settings(entry)); err == nil || err.Error() != entry+": timed out" || len(server.Calls()) != 1 {
+				t.Errorf("%d attempts, err = %v", len(server.Calls()), err)
+			}
+		})
 	})
+}
+
+func TestAnEnumIsReadInAnyCase(t *testing.T) {
+	server := modeltest.InMemory(always(modeltest.Reply{Text: `{"mood":"Cross","marks":[]}`}))
+	if answer, err := ask(t, server.Settings("anthropic/m")); err != nil || answer.Mood != "cross" {
+		t.Errorf("got %+v, %v", answer, err)
+	}
+}
+
+func TestGeminisErrorsAreRead(t *testing.T) {
+	for message, permanent := range map[string]bool{"Please pass a valid API key": true, "Invalid Auth key.": true, "The input is too long.": false} {
+		server := modeltest.InMemory(always(modeltest.Reply{Status: 400, Text: `[{"error":{"code":400,"message":"` + message + `"}}]`}))
+		_, err := ask(t, server.Settings("openai/m"))
+		if failure, ok := errors.AsType[*model.Error](err); !ok || failure.Permanent != permanent || !strings.HasSuffix(err.Error(), message) {
+			t.Errorf("%s: err = %#v", message, err)
+		}
+	}
+}
+
+func TestTheWorkspaceGoesToAnthropicAlone(t *testing.T) {
+	server := modeltest.InMemory(always(modeltest.Reply{Text: calm}))
+	env := map[string]string{"ANTHROPIC_WORKSPACE_ID": "wrkspc_1\n"}
+	models, err := model.Configure(server.Settings("anthropic/a openai/b"), func(name string) string { return env[name] })
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range []string{"wrkspc_1", ""} {
+		_, _, err := model.Ask[mood](t.Context(), models[i], model.Prompt{})
+		if got := server.Calls()[i].Header.Get("anthropic-workspace-id"); err != nil || got != want {
+			t.Errorf("%s got the workspace %q, err = %v", models[i].Name, got, err)
+		}
+	}
 }
 
 func TestARedirectIsNotFollowed(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/org/skillscan-action/internal/system/web"
 	"github.com/org/skillscan-action/scan/report"
@@ -50,7 +51,7 @@ type chatReply struct {
 	} `json:"usage"`
 }
 
-// chat speaks OpenAI's Chat Completions protocol.
+// chat sends a request in OpenAI's Chat Completions protocol.
 func (m *Model) chat(ctx context.Context, prompt Prompt, shape *schema) (string, report.Usage, error) {
 	schemaless := m.schemaless.Load()
 	reply, err := m.postChat(ctx, prompt, shape, schemaless)
@@ -61,14 +62,16 @@ func (m *Model) chat(ctx context.Context, prompt Prompt, shape *schema) (string,
 	if err != nil {
 		return "", report.Usage{}, err
 	}
-	// Some servers count thinking in the total alone.
+	// Some servers count the model's thinking only in the total.
 	usage := report.Usage{InputTokens: reply.Usage.Input, OutputTokens: max(reply.Usage.Output, reply.Usage.Total-reply.Usage.Input)}
 	if len(reply.Choices) != 1 {
 		return "", usage, fmt.Errorf("%w: %d choices", errMalformed, len(reply.Choices))
 	}
 	switch choice := reply.Choices[0]; {
-	case choice.Message.Refusal != "", choice.FinishReason == "content_filter":
-		return "", usage, errRefusal
+	case strings.HasPrefix(choice.FinishReason, "content_filter"):
+		return "", usage, refusal(choice.FinishReason)
+	case choice.Message.Refusal != "":
+		return "", usage, refusal("")
 	case choice.FinishReason == "length":
 		return "", usage, errCutOff
 	case choice.FinishReason != "stop":
@@ -88,16 +91,20 @@ func (m *Model) postChat(ctx context.Context, prompt Prompt, shape *schema, sche
 		{Role: "system", Content: fmt.Sprintf("%s\n\nThe JSON schema of your reply:\n%s", prompt.System, described)},
 		{Role: "user", Content: prompt.User},
 	}}
+	request.ResponseFormat = chatFormat{"json_schema", &chatSchema{"reply", true, shape}}
 	if schemaless {
-		request.MaxTokens, request.ResponseFormat = MaxOutputTokens, chatFormat{Type: "json_object"}
+		request.ResponseFormat = chatFormat{Type: "json_object"}
+	}
+	if schemaless || m.provider.onlyMaxTokens {
+		request.MaxTokens = MaxOutputTokens
 	} else {
-		request.MaxCompletionTokens, request.ResponseFormat = MaxOutputTokens, chatFormat{"json_schema", &chatSchema{"reply", true, shape}}
+		request.MaxCompletionTokens = MaxOutputTokens
 	}
 	err = web.PostJSON(ctx, m.client, m.base.JoinPath("chat/completions").String(), m.header(), request, &reply)
 	return reply, err
 }
 
-// wantsOlderRequest reports whether a compatible server turned down a field that it lacks.
+// wantsOlderRequest reports whether a compatible server rejected a field that it does not support.
 func wantsOlderRequest(err error) bool {
 	var status *web.StatusError
 	if !errors.As(err, &status) || status.Code != http.StatusBadRequest && status.Code != http.StatusUnprocessableEntity {

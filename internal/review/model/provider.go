@@ -11,22 +11,26 @@ import (
 	"time"
 	"unicode"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/org/skillscan-action/internal/system/web"
 )
 
 // Settings choose models. An empty key or URL is taken from the provider's
 // variables, such as ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.
 type Settings struct {
-	// Models are "provider/model" entries, apart by commas or white space.
-	// Without any, the first provider that has a key lends its default model.
+	// Models are "provider/model" entries, separated by commas or white space.
+	// Without any, the default model of the first provider that has a key is used.
 	Models                     string
 	AnthropicKey, AnthropicURL string
 	OpenAIKey, OpenAIURL       string
+	// AnthropicWorkspace is a workspace id. The default is ANTHROPIC_WORKSPACE_ID.
+	AnthropicWorkspace string
 	// HTTP has a time-out of two minutes a request unless one is set.
 	HTTP web.Options
 }
 
-// ErrNoKey says that the settings are sound, but a key is missing.
+// ErrNoKey says that the settings are valid, but a key is missing.
 var ErrNoKey = errors.New("no API key")
 
 // provider is a service that serves models. One that is not listed speaks the
@@ -38,6 +42,10 @@ type provider struct {
 	schemaless bool
 	// truncates says that the server silently shortens a prompt to fit.
 	truncates bool
+	// serial servers handle one request at a time.
+	serial bool
+	// onlyMaxTokens says that the server reads max_tokens and ignores max_completion_tokens.
+	onlyMaxTokens bool
 }
 
 func providers() []provider {
@@ -47,7 +55,7 @@ func providers() []provider {
 		{name: "gemini", url: "https://generativelanguage.googleapis.com/v1beta/openai", defaultModel: "gemini-flash-latest"},
 		{name: "deepseek", url: "https://api.deepseek.com", defaultModel: "deepseek-flash", schemaless: true},
 		{name: "openrouter", url: "https://openrouter.ai/api/v1", defaultModel: "openrouter/auto"},
-		{name: "ollama", url: "http://localhost:11434/v1", keyless: true, truncates: true},
+		{name: "ollama", url: "http://localhost:11434/v1", keyless: true, truncates: true, serial: true, onlyMaxTokens: true},
 	}
 }
 
@@ -55,7 +63,7 @@ func (p provider) variable(suffix string) string {
 	return strings.ToUpper(strings.ReplaceAll(p.name, "-", "_")) + suffix
 }
 
-// access returns a provider's own key and URL: no other's ever stands in for them.
+// access returns a provider's key and URL. It never falls back to those of another provider.
 func (s Settings) access(p provider, getenv func(string) string) (key, address string) {
 	switch p.name {
 	case "anthropic":
@@ -81,13 +89,16 @@ func Configure(s Settings, getenv func(string) string) ([]*Model, error) {
 	s.HTTP.Timeout = cmp.Or(s.HTTP.Timeout, 2*time.Minute)
 	var models []*Model
 	var missingKey error
+	queue := semaphore.NewWeighted(1)
 	for _, entry := range entries {
 		m, err := s.model(entry, getenv)
 		switch {
 		case errors.Is(err, ErrNoKey):
-			missingKey = cmp.Or(missingKey, err) // a mistake in a later entry comes first
+			missingKey = cmp.Or(missingKey, err) // keep going: a mistake in a later entry is the more useful error
 		case err != nil:
 			return nil, err
+		case m.provider.serial:
+			m.queue = queue
 		}
 		models = append(models, m)
 	}
@@ -130,9 +141,10 @@ func (s Settings) model(entry string, getenv func(string) string) (*Model, error
 	if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, fmt.Errorf("the API key of %s holds a space, a line break or a character that is not ASCII", name)
 	}
-	m := &Model{Name: name + "/" + id, id: id, key: key, base: base, client: web.NewClient(s.HTTP), send: (*Model).chat, truncates: p.truncates}
+	m := &Model{Name: name + "/" + id, id: id, key: key, base: base, client: web.NewClient(s.HTTP), send: (*Model).chat, provider: p}
 	if name == "anthropic" {
 		m.send = (*Model).message
+		m.workspace = strings.TrimSpace(cmp.Or(s.AnthropicWorkspace, getenv("ANTHROPIC_WORKSPACE_ID")))
 	}
 	m.schemaless.Store(p.schemaless)
 	return m, nil
@@ -146,14 +158,14 @@ func parseBase(address string) (*url.URL, error) {
 		return nil, errors.New("is not an http or https URL")
 	case base.User != nil:
 		return nil, errors.New("holds a user name or password; give the key on its own")
-	case base.Scheme == "http" && !nearby(base.Hostname()):
+	case base.Scheme == "http" && !isPrivateHost(base.Hostname()):
 		return nil, errors.New("would send the key and the files over the internet unencrypted; use https")
 	}
 	return base, nil
 }
 
-// nearby reports whether a host is this machine or on a private network.
-func nearby(host string) bool {
+// isPrivateHost reports whether a host is this machine or on a private network.
+func isPrivateHost(host string) bool {
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return ip.IsLoopback() || ip.IsPrivate()
 	}

@@ -51,41 +51,55 @@ func objectSchema(t reflect.Type, id string) *schema {
 	return object
 }
 
-// check finds what decoding lets pass: a missing, null or extra field, and a
-// word outside its enum. Its errors never quote the reply.
-func (s *schema) check(data json.RawMessage, name string) error {
-	if data == nil || string(bytes.TrimSpace(data)) == "null" {
-		return fmt.Errorf("%s is missing", name)
-	}
+// conform finds the faults that decoding would accept: a missing, null or extra
+// field, and a word outside its enum. Providers do not guarantee the case of an
+// enum's words, so it returns the data with "Reject" respelled as "REJECT".
+// Its errors never quote the reply.
+func (s *schema) conform(data json.RawMessage, name string) (json.RawMessage, error) {
 	switch {
+	case data == nil || string(bytes.TrimSpace(data)) == "null":
+		return nil, fmt.Errorf("%s is missing", name)
 	case s.Type == "object":
-		var fields map[string]json.RawMessage
-		if json.Unmarshal(data, &fields) != nil {
-			return fmt.Errorf("%s is not one JSON object", name)
-		}
-		for _, field := range s.Required {
-			if err := s.Properties[field].check(fields[field], field); err != nil {
-				return err
-			}
-		}
-		if len(fields) > len(s.Required) {
-			return fmt.Errorf("%s has a field that was not asked for", name)
-		}
+		return s.conformObject(data, name)
 	case s.Type == "array":
-		var items []json.RawMessage
-		if json.Unmarshal(data, &items) != nil {
-			return fmt.Errorf("%s is not a list", name)
-		}
-		for _, item := range items {
-			if err := s.Items.check(item, "an item of "+name); err != nil {
-				return err
-			}
-		}
-	case len(s.Enum) > 0:
-		var word string
-		if json.Unmarshal(data, &word) != nil || !slices.Contains(s.Enum, word) {
-			return fmt.Errorf("%s is not one of %s", name, strings.Join(s.Enum, ", "))
+		return s.conformArray(data, name)
+	case len(s.Enum) == 0:
+		return data, nil
+	}
+	var word string
+	err := json.Unmarshal(data, &word)
+	i := slices.IndexFunc(s.Enum, func(allowed string) bool { return strings.EqualFold(allowed, word) })
+	if err != nil || i < 0 {
+		return nil, fmt.Errorf("%s is not one of %s", name, strings.Join(s.Enum, ", "))
+	}
+	return json.Marshal(s.Enum[i])
+}
+
+func (s *schema) conformObject(data json.RawMessage, name string) (_ json.RawMessage, err error) {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(data, &fields) != nil {
+		return nil, fmt.Errorf("%s is not one JSON object", name)
+	}
+	for _, field := range s.Required {
+		if fields[field], err = s.Properties[field].conform(fields[field], field); err != nil {
+			return nil, err
 		}
 	}
-	return nil
+	if len(fields) > len(s.Required) {
+		return nil, fmt.Errorf("%s has a field that was not asked for", name)
+	}
+	return json.Marshal(fields)
+}
+
+func (s *schema) conformArray(data json.RawMessage, name string) (_ json.RawMessage, err error) {
+	var items []json.RawMessage
+	if json.Unmarshal(data, &items) != nil {
+		return nil, fmt.Errorf("%s is not a list", name)
+	}
+	for i := range items {
+		if items[i], err = s.Items.conform(items[i], "an item of "+name); err != nil {
+			return nil, err
+		}
+	}
+	return json.Marshal(items)
 }

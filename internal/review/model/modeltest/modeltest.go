@@ -48,32 +48,56 @@ type Reply struct {
 
 // Server records the calls that it gets.
 type Server struct {
-	URL   string
-	mu    sync.Mutex
-	calls []Call
+	URL    string
+	answer func(Call) Reply
+	// transport is nil if the server listens on a socket.
+	transport http.RoundTripper
+	mu        sync.Mutex
+	calls     []Call
 }
 
-// Start serves until the test ends. Calls to answer may be concurrent.
+// Start serves on a loopback port until the test ends. Calls to answer may be concurrent.
 func Start(t testing.TB, answer func(Call) Reply) *Server {
-	s := &Server{}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		call, err := readCall(r)
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		s.mu.Lock()
-		s.calls = append(s.calls, call)
-		s.mu.Unlock()
-		if reply := answer(call); reply.Hang {
-			<-r.Context().Done()
-		} else {
-			reply.write(w, call)
-		}
-	}))
+	s := &Server{answer: answer}
+	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
+}
+
+// InMemory returns a server that opens no socket, so that a test can use the
+// fake clock of testing/synctest. Only clients made from its Settings reach it.
+func InMemory(answer func(Call) Reply) *Server {
+	s := &Server{URL: "https://models.invalid", answer: answer}
+	s.transport = s
+	return s
+}
+
+// RoundTrip answers a request in memory.
+func (s *Server) RoundTrip(r *http.Request) (*http.Response, error) {
+	defer r.Body.Close()
+	recorder := httptest.NewRecorder()
+	s.ServeHTTP(recorder, r)
+	if err := r.Context().Err(); err != nil {
+		return nil, err
+	}
+	return recorder.Result(), nil
+}
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	call, err := readCall(r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	s.mu.Lock()
+	s.calls = append(s.calls, call)
+	s.mu.Unlock()
+	if reply := s.answer(call); reply.Hang {
+		<-r.Context().Done()
+	} else {
+		reply.write(w, call)
+	}
 }
 
 // Calls returns the calls so far.
@@ -87,7 +111,7 @@ func (s *Server) Calls() []Call {
 func (s *Server) Settings(models string) model.Settings {
 	return model.Settings{
 		Models: models, AnthropicKey: AnthropicKey, AnthropicURL: s.URL, OpenAIKey: OpenAIKey, OpenAIURL: s.URL + "/v1",
-		HTTP: web.Options{Wait: time.Millisecond},
+		HTTP: web.Options{Wait: time.Millisecond, Transport: s.transport},
 	}
 }
 

@@ -23,8 +23,8 @@ type Opinion struct {
 // IsVote reports whether a call asks for a verdict.
 func (c Call) IsVote() bool { return strings.Contains(c.System, "give your own verdict") }
 
-// IsSecondVote reports whether a call comes after the jurors disagreed.
-func (c Call) IsSecondVote() bool { return strings.Contains(c.System, "The jurors disagreed") }
+// IsSecondVote reports whether a call comes after the voters disagreed.
+func (c Call) IsSecondVote() bool { return strings.Contains(c.System, "The reviewers disagreed") }
 
 // ID is what a reply must repeat.
 func (c Call) ID() string {
@@ -38,16 +38,16 @@ func (o Opinion) Answer(c Call) Reply {
 		return Reply{Text: fmt.Sprintf(`{"skillscan_review_id":%q,%s}`, c.ID(), fmt.Sprintf(format, args...))}
 	}
 	if c.IsVote() {
-		return reply(`"evidence":%s,"reason":%s,"verdict":%q`, quoting(o.Quote), encode("So says "+c.Model+"."), cmp.Or(o.Verdict, "APPROVE"))
+		return reply(`"evidence":%s,"explanation":%s,"verdict":%q`, quoting(o.Quote), encode("So says "+c.Model+"."), cmp.Or(o.Verdict, "APPROVE"))
 	}
 	for i, question := range []string{"match the stated purpose?", "permissions justified?", "anything covert?", "match the prose?"} {
 		if !strings.Contains(c.System, question) {
 			continue
 		}
 		if o.Risks[i] == 0 {
-			return reply(`"evidence":[],"reasoning":"Nothing stands out.","risk":0`)
+			return reply(`"evidence":[],"explanation":"Nothing stands out.","risk":0`)
 		}
-		return reply(`"evidence":%s,"reasoning":"This stands out.","risk":%v`, quoting(o.Quote), o.Risks[i])
+		return reply(`"evidence":%s,"explanation":"This stands out.","risk":%v`, quoting(o.Quote), o.Risks[i])
 	}
 	judgements := make([]string, len(o.Real))
 	for i, isReal := range o.Real {
