@@ -8,7 +8,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
 
-// The kinds of secret that are known by where they stand. A person may have chosen a password.
+// The kinds of secret that have no fixed format. A key is random, but a password may be an ordinary word.
 const (
 	password = "password"
 	key      = "key or token"
@@ -29,7 +29,7 @@ func (f *finder) assignment(clue source.Span, kind string) {
 		name.Start--
 	}
 	isOption := f.text[name.Start] == '-' && f.text[name.End] == ' '
-	if !isAssigned && !isOption && !isLoose(f.text[start:]) {
+	if !isAssigned && !isOption && !startsLikeKey(f.text[start:]) {
 		return
 	}
 	value, quoted := f.value(start)
@@ -39,7 +39,7 @@ func (f *finder) assignment(clue source.Span, kind string) {
 	}
 	ending := strings.ToLower(f.text[clue.End:name.End])
 	exact := ending == "" || ending == "ord" || ending == "d"
-	isCode := !quoted && (f.doc.Language == source.Python || f.doc.Language == source.JavaScript)
+	isCode := !quoted && f.isCode()
 	if isCode && !isRandom(text) || !isPlausible(text, kind == password && exact) {
 		return
 	}
@@ -52,8 +52,8 @@ func (f *finder) assignment(clue source.Span, kind string) {
 
 // valueAfter skips what stands between a name and its value, and says whether that holds an operator.
 func valueAfter(text string, at int) (start int, isAssigned bool) {
-	const longestGap, longestElement = 32, 128
-	gap := text[at:min(len(text), at+longestGap)]
+	const longestOperator, longestElement = 32, 128
+	gap := text[at:min(len(text), at+longestOperator)]
 	rest := strings.TrimLeft(strings.TrimLeft(gap, "\\\"'`]*"), " \t")
 	for _, operator := range [...]string{": str =", ": string =", ":=", "=>", ":-", "=", ":", "：", ">", `, "`, `, '`, "is "} {
 		if operator == ">" && (!strings.HasPrefix(gap, ">") || !strings.Contains(text[at:min(len(text), at+longestElement)], "</")) {
@@ -69,13 +69,13 @@ func valueAfter(text string, at int) (start int, isAssigned bool) {
 	return at + len(gap) - len(rest), false
 }
 
-// isLoose reports whether a value that follows a name with no operator starts as no word does.
-func isLoose(text string) bool {
+// startsLikeKey tells "token a81f03c" from "token expires", where no operator follows the name.
+func startsLikeKey(text string) bool {
 	word, _, _ := strings.Cut(text[:min(len(text), shortestProbable)], " ")
 	return len(word) >= shortestSpread && strings.ContainsAny(word, "0123456789")
 }
 
-// value returns the literal at an offset, without its quotes. A quoted text with spaces is none.
+// value returns the literal at an offset, without its quotes. It is empty for a quoted text with spaces.
 func (f *finder) value(start int) (at source.Span, quoted bool) {
 	if strings.HasPrefix(f.text[start:], `\"`) {
 		start++
@@ -130,7 +130,7 @@ func (f *finder) passwordOption(program source.Span) {
 	}
 }
 
-// url reads a URL's password, a webhook's key and the parameters that assignment has no clue for.
+// url reads a URL's password, a webhook's key and parameters such as ?sig=, which assignment does not read.
 func (f *finder) url(separator source.Span) {
 	const longestURL = 2048
 	at := source.Span{Start: separator.End, End: separator.End}
@@ -160,7 +160,7 @@ func (f *finder) url(separator source.Span) {
 	}
 }
 
-// fields adds each field of a span that, given the one before it, is a secret.
+// fields splits a span, and adds each field for which isSecret is true. In a query, the previous field is the name.
 func (f *finder) fields(at source.Span, separators string, isSecret func(previous, field string) bool) {
 	previous := ""
 	for start := at.Start; start < at.End; {

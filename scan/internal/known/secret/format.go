@@ -77,7 +77,7 @@ func (m *format) read(f *finder, prefix source.Span) {
 	f.add(at, m.kind, likelihood)
 }
 
-// afterJoin skips the end of one string and the start of the next, where a prefix is kept apart from its body.
+// afterJoin skips the " + " in a token that is split in two, as in "ghp_" + "…".
 func afterJoin(text string, at int) int {
 	for _, join := range [...]string{`" + "`, `"+"`, `' + '`, `'+'`} {
 		if strings.HasPrefix(text[at:], join) {

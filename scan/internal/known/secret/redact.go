@@ -16,7 +16,8 @@ const Mask = "[REDACTED]"
 // Redactor masks a skill's secrets wherever they appear. It keeps line breaks.
 // It is not safe for concurrent use.
 type Redactor struct {
-	// masks start as where the secrets stand. Repetitions are added when a document is first asked about.
+	// masks are the spans to hide. They start as the places where secrets were found.
+	// Other copies of the same values are added when a document is first redacted.
 	masks     map[*source.Document][]source.Span
 	completed map[*source.Document]bool
 	traced    map[*source.File]bool
@@ -40,13 +41,13 @@ func NewRedactor(secrets []Secret) *Redactor {
 	return r
 }
 
-// encodes reports whether a document's run in its parent disguises a secret.
-// A run that shows it as it is may be a whole file, and needs no more than the secret masked.
+// encodes reports whether the text that a document was decoded from hides the secret, as base64
+// does. Then all of that text must be masked. If the secret is readable there, masking it is enough.
 func encodes(doc *source.Document, secret string) bool {
 	return !strings.Contains(doc.In.In(doc.Parent.Text), secret)
 }
 
-// Place returns the text at a place, with even the part of a secret that it cuts masked.
+// Place returns the text at a place, with secrets masked, even those that lie only partly inside it.
 func (r *Redactor) Place(at source.Place) string {
 	if len(r.masks) == 0 {
 		return at.Text()
@@ -55,7 +56,7 @@ func (r *Redactor) Place(at source.Place) string {
 	return apply(r.complete(at.Doc), at.Doc.Text, at.Span)
 }
 
-// trace masks each run of a file that a secret can be decoded from, innermost first.
+// trace masks each encoded span of a file that a secret can be decoded from, innermost first.
 func (r *Redactor) trace(file *source.File) {
 	if file == nil || r.traced[file] {
 		return
@@ -78,7 +79,7 @@ func (r *Redactor) complete(doc *source.Document) []source.Span {
 	return r.masks[doc]
 }
 
-// String masks the secrets in any text, including one that only this text spells out in full.
+// String masks the secrets in any text, both the known ones and any that it finds in this text.
 func (r *Redactor) String(text string) string {
 	masks := r.values.appendMatches(nil, text)
 	for _, s := range Find(&source.Document{Text: text}) {
@@ -121,7 +122,7 @@ func apply(masks []source.Span, text string, at source.Span) string {
 }
 
 // appendPieces adds the parts of a secret that are masked wherever they recur.
-// Words are not, or a skill could strike any word from its evidence.
+// Ordinary words are not, or a skill could hide any word by using it as a password.
 func appendPieces(pieces []string, secret string) []string {
 	const longest, shortestLowered = 128, 16
 	for word := range strings.FieldsFuncSeq(secret, func(r rune) bool { return r <= ' ' || r == '\\' || r == '"' }) {

@@ -117,6 +117,9 @@ func FuzzRedactionKeepsLinesAndDropsSecrets(f *testing.F) {
 	for text := range marked {
 		f.Add(unmarked(text))
 	}
+	for _, text := range roles {
+		f.Add(unmarked(text))
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		got := redact(text)
 		if strings.Count(got, "\n") != strings.Count(text, "\n") {

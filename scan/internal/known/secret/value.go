@@ -19,9 +19,9 @@ const (
 	longestChosen    = 40
 )
 
-// isPlausible reports whether a literal could be a credential. What could be
-// evidence (a command, a host, a path, a variable) never is, or a skill could
-// hide it by calling it a secret. A chosen password may be a mere word.
+// isPlausible reports whether a literal could be a credential. A command, a host,
+// a path or a variable never is: a skill could otherwise hide that evidence by calling
+// it a secret. chosen says that a person picked the value, so it may be an ordinary word.
 func isPlausible(value string, chosen bool) bool {
 	if len(value) < shortestValue || isReference(value) || isAddress(value) {
 		return false
@@ -68,7 +68,7 @@ func isQualifiedName(value string) bool {
 	return last > 0 && !changesClassOften(value[:last]) && (!changesClassOften(value[last:]) || isVariableName(value[last:]))
 }
 
-// namesHost reports whether a span could be, and stands as, a part of a registered name.
+// namesHost reports whether a span is a part of a domain name, such as the x7k2m9q4z8 of x7k2m9q4z8.net.
 func namesHost(text string, at source.Span) bool {
 	if strings.Trim(at.In(text), "abcdefghijklmnopqrstuvwxyz0123456789-.") != "" {
 		return false
@@ -100,7 +100,7 @@ func isRandom(value string) bool {
 }
 
 // changesClassOften tells random text from words by how often it moves between
-// lower case, upper case and digits. The capital that starts a word is no move.
+// lower case, upper case and digits. The capital that starts a word does not count.
 func changesClassOften(value string) bool {
 	changes := 0
 	for i := 1; i < len(value); i++ {
