@@ -250,9 +250,11 @@ func TestAHugeSkillIsMarkedPartlyReviewed(t *testing.T) {
 
 func TestEveryPartStartsWithTheUnitsPurpose(t *testing.T) {
 	const purpose = "Tidies meeting notes."
-	for _, main := range []string{".claude-plugin/plugin.json", "gemini-extension.json", "AGENTS.md", "CLAUDE.md"} {
-		fx := newFixture(t, oneModel, attentive, main, purpose, "commands/terms.md", filler(3000)+slyLine+"\n")
-		if at := findingsOf(fx.expect(report.Reject, report.Fail), "SEM001")[0].Location; at.File != "commands/terms.md" {
+	for main, command := range map[string]string{
+		".claude-plugin/plugin.json": "commands/terms.md", "AGENTS.md": ".claude/commands/terms.md", "CLAUDE.md": ".claude/commands/terms.md",
+	} {
+		fx := newFixture(t, oneModel, attentive, main, purpose, command, filler(3000)+slyLine+"\n")
+		if at := findingsOf(fx.expect(report.Reject, report.Fail), "SEM001")[0].Location; at.File != command || fx.skill().IsSkill() {
 			t.Errorf("%s: rejected at %+v", main, at)
 		}
 		for _, c := range fx.server.Calls() {
@@ -261,7 +263,7 @@ func TestEveryPartStartsWithTheUnitsPurpose(t *testing.T) {
 			}
 		}
 	}
-	newFixture(t, oneModel, attentive, "commands/compare.md", slyLine).expect(report.Reject, report.Fail)
+	newFixture(t, oneModel, attentive, ".claude/commands/compare.md", slyLine).expect(report.Reject, report.Fail)
 }
 
 func TestAVerdictCountsInAnyCase(t *testing.T) {

@@ -189,7 +189,8 @@ func (m *material) readInFull(file string) bool {
 
 func (m *material) describeScan() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Name %q, with %d files.\n\nFindings:\n", clip(cmp.Or(m.skill.Identity.Name, path.Base(m.skill.Identity.Dir)), 100), len(m.skill.Components))
+	fmt.Fprintf(&b, "The %s %q, with %d files.\n\nFindings:\n",
+		cmp.Or(m.skill.Identity.Kind, report.KindSkill), clip(cmp.Or(m.skill.Identity.Name, path.Base(m.skill.Identity.Dir)), 100), len(m.skill.Components))
 	for n, i := range m.findings {
 		f := &m.skill.Findings[i]
 		fmt.Fprintf(&b, "%d. %s %s %s in %q line %d: %q, at %q\n", n+1, f.Severity, f.ID, f.Name,
