@@ -1,7 +1,6 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"crypto/subtle"
@@ -13,6 +12,7 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,14 +25,12 @@ import (
 //go:embed openapi.json
 var openAPI string
 
-// What the requests under way may hold between them. Others wait their turn.
+// Limits on the requests that run at once. Others wait for at most queueWait.
 const (
-	bodyBytes = 4 * maxBody
-	// leastBody is what any request counts as, which bounds their number.
-	leastBody = bodyBytes / 512
-	// Each download may unpack to 512 MiB.
-	downloads = 2
-	queueWait = 30 * time.Second
+	maxRequests = 512
+	// maxDownloads is low because each download may unpack to 512 MiB.
+	maxDownloads = 2
+	queueWait    = 30 * time.Second
 )
 
 type handler struct {
@@ -41,7 +39,9 @@ type handler struct {
 	fetcher *remote.Fetcher
 	log     *log.Logger
 
-	bodies, downloads, scans *semaphore.Weighted
+	endpoints                  map[string]endpoint
+	bodies                     bodyMemory
+	requests, downloads, scans *semaphore.Weighted
 }
 
 // NewHandler returns the service without a listener.
@@ -49,10 +49,10 @@ func NewHandler(config Config) (http.Handler, error) {
 	config.Token = strings.TrimSpace(config.Token)
 	h := &handler{
 		config: config, fetcher: remote.New(config.Network), log: config.logger(),
-		bodies: semaphore.NewWeighted(bodyBytes), downloads: semaphore.NewWeighted(downloads),
+		bodies: newBodyMemory(), requests: semaphore.NewWeighted(maxRequests), downloads: semaphore.NewWeighted(maxDownloads),
 		scans: semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0))),
 	}
-	// One profile serves all: a caller chooses the names, and so must not choose the policy.
+	// All requests get the same profile. A caller chooses the file names, so names must not select the policy.
 	var err error
 	if config.Profile == nil {
 		h.profile, err = scan.NewProfile(scan.RuleConfig{}, scan.Limits{})
@@ -63,19 +63,38 @@ func NewHandler(config Config) (http.Handler, error) {
 		return nil, err
 	}
 
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /health", document(`{"status":"ok"}`+"\n"))
-	mux.HandleFunc("GET /openapi.json", document(openAPI))
-	mux.HandleFunc("POST /v1/scan", h.scanning(config.Reviewer != nil && config.Reviewer.Active()))
-	mux.HandleFunc("POST /v1/scan/static", h.scanning(false))
-	return mux, nil
+	reading, posting := []string{http.MethodGet, http.MethodHead}, []string{http.MethodPost}
+	h.endpoints = map[string]endpoint{
+		"/health":         {reading, document(`{"status":"ok"}` + "\n")},
+		"/openapi.json":   {reading, document(openAPI)},
+		"/v1/scan":        {posting, h.scanning(config.Reviewer != nil && config.Reviewer.Active())},
+		"/v1/scan/static": {posting, h.scanning(false)},
+	}
+	return h, nil
+}
+
+type endpoint struct {
+	methods []string
+	serve   http.HandlerFunc
+}
+
+// ServeHTTP finds the endpoint itself, because http.ServeMux writes its errors as plain text.
+func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	switch e, found := h.endpoints[r.URL.Path]; {
+	case !found:
+		h.fail(r.Context(), w, &problem{http.StatusNotFound, "there is no such endpoint: GET /openapi.json lists them"})
+	case !slices.Contains(e.methods, r.Method):
+		w.Header().Set("Allow", strings.Join(e.methods, ", "))
+		h.fail(r.Context(), w, &problem{http.StatusMethodNotAllowed, "this endpoint needs the method " + e.methods[0]})
+	default:
+		e.serve(w, r)
+	}
 }
 
 func document(text string) http.HandlerFunc {
-	return func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, text)
-	}
+	return func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, text) }
 }
 
 // problem is a failure that the client is told about.
@@ -92,8 +111,6 @@ func (h *handler) scanning(withReview bool) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 		defer cancel()
-		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
 		if err := h.serve(ctx, w, r, withReview); err != nil {
 			h.fail(ctx, w, err)
 		}
@@ -104,29 +121,16 @@ func (h *handler) serve(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	if err := h.authorize(r); err != nil {
 		return err
 	}
-	if r.ContentLength > maxBody {
-		return invalid(errTooLarge)
-	}
-	size := max(r.ContentLength, leastBody)
-	if r.ContentLength < 0 {
-		size = maxBody
-	}
-	if err := takeTurn(ctx, h.bodies, size); err != nil {
+	body, release, err := h.bodies.read(ctx, w, r)
+	defer release()
+	if err != nil {
 		return err
 	}
-	defer func() { h.bodies.Release(size) }()
-	body := bytes.NewBuffer(make([]byte, 0, max(r.ContentLength, 0)+bytes.MinRead))
-	switch _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, maxBody)); {
-	case errors.As(err, new(*http.MaxBytesError)):
-		return invalid(errTooLarge)
-	case err != nil:
-		return invalid(errors.New("the body did not arrive whole, or in time"))
+	if err := takeTurn(ctx, h.requests); err != nil {
+		return err
 	}
-	held := max(int64(body.Len()), leastBody) // a chunked body's size is known only now
-	h.bodies.Release(size - held)
-	size = held
-
-	req, err := decodeRequest(body.Bytes())
+	defer h.requests.Release(1)
+	req, err := decodeRequest(body)
 	if err != nil {
 		return invalid(err)
 	}
@@ -158,8 +162,8 @@ func (h *handler) fail(ctx context.Context, w http.ResponseWriter, err error) {
 	_ = json.NewEncoder(w).Encode(p) // only a client that has left makes it fail
 }
 
-// authorize asks for the token. Without one, the only guard is that callers
-// are on this machine, so web pages that a browser here has open are kept out.
+// authorize checks the token. A server without one trusts the programs on this
+// machine, so it must refuse web pages that run in a browser on this machine.
 func (h *handler) authorize(r *http.Request) error {
 	if h.config.Token == "" {
 		if !isLoopback((&url.URL{Host: r.Host}).Hostname()) || new(http.CrossOriginProtection).Check(r) != nil {
@@ -175,14 +179,14 @@ func (h *handler) authorize(r *http.Request) error {
 	return nil
 }
 
-// takeTurn waits for a share of something bounded.
-func takeTurn(ctx context.Context, of *semaphore.Weighted, share int64) error {
-	if of.TryAcquire(share) {
+// takeTurn acquires a semaphore, or tells the client that the server is busy.
+func takeTurn(ctx context.Context, of *semaphore.Weighted) error {
+	if of.TryAcquire(1) {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, queueWait)
 	defer cancel()
-	if of.Acquire(ctx, share) != nil {
+	if of.Acquire(ctx, 1) != nil {
 		return &problem{http.StatusServiceUnavailable, "the server is busy"}
 	}
 	return nil

@@ -17,8 +17,8 @@ import (
 // judge answers a valid request.
 func (h *handler) judge(ctx context.Context, req request, withReview bool) (*report.Skill, error) {
 	if req.URL != nil {
-		// The turn lasts as long as the download is held in memory.
-		if err := takeTurn(ctx, h.downloads, 1); err != nil {
+		// Keep the turn for as long as the download is in memory.
+		if err := takeTurn(ctx, h.downloads); err != nil {
 			return nil, err
 		}
 		defer h.downloads.Release(1)
@@ -77,7 +77,7 @@ func (h *handler) open(ctx context.Context, req request) (remote.Download, error
 
 // scan judges all that was sent as one skill, so that no file goes unread.
 func (h *handler) scan(ctx context.Context, root fs.FS, name string) ([]report.Skill, error) {
-	if err := takeTurn(ctx, h.scans, 1); err != nil {
+	if err := takeTurn(ctx, h.scans); err != nil {
 		return nil, err
 	}
 	defer h.scans.Release(1)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -34,7 +35,7 @@ type request struct {
 	Files        map[string]*string
 }
 
-// decodeRequest returns a request that says one thing to scan.
+// decodeRequest returns a request that has exactly one of content, files and url.
 func decodeRequest(body []byte) (req request, err error) {
 	body = bytes.TrimPrefix(body, []byte("\uFEFF"))
 	d := json.NewDecoder(bytes.NewReader(body))
@@ -83,8 +84,8 @@ func (r *request) decodeFiles(d *json.Decoder) error {
 	return err
 }
 
-// eachMember has decode read each value of an object, or of none for a null. Unlike
-// json.Unmarshal it refuses a name given twice, of which the caller may use the other value.
+// eachMember calls decode for each member of an object; a null has none. Unlike json.Unmarshal,
+// it refuses a name that is given twice: we might scan one value while the caller uses the other.
 func eachMember(d *json.Decoder, notObject error, decode func(name string) error) (given bool, err error) {
 	switch start, err := d.Token(); {
 	case err != nil || start == nil:
@@ -140,6 +141,9 @@ func (r request) root() (fs.FS, error) {
 		switch _, twice := files[name]; {
 		case !fs.ValidPath(name), name == ".", len(name) > maxPathLen, strings.ContainsRune(name, 0):
 			return nil, fmt.Errorf("%.200q is not a relative path with forward slashes, of at most %d bytes", given, maxPathLen)
+		case slices.Contains(strings.Split(name, "/"), ".git"):
+			// The scan takes .git for git's own folder and skips it, so the file would go unread.
+			return nil, fmt.Errorf("%.200q cannot be scanned, because .git is reserved for git: leave the file out of the skill, or move it", given)
 		case twice:
 			return nil, fmt.Errorf("%.200q is given twice", name)
 		case text == nil:

@@ -28,7 +28,7 @@ import (
 const (
 	// DefaultAddress is the default of --listen.
 	DefaultAddress = "127.0.0.1:8080"
-	// TokenVariable holds the bearer token. It is no flag, which other users could read.
+	// TokenVariable holds the bearer token. It is not a flag, because other users can read a command line.
 	TokenVariable = "SKILLSCAN_TOKEN"
 )
 
@@ -41,7 +41,7 @@ const (
 // Config is what a server is started with. Every field is optional.
 type Config struct {
 	Listen string
-	// Token is needed by every scan if set, and must be set to listen beyond loopback.
+	// Token, if set, must come with every scan. It is required to listen on an address other than loopback.
 	Token string
 	// Profile is scan.Options.Profile. It is asked about the folder ".".
 	Profile func(dir string) (*scan.Profile, error)
@@ -52,7 +52,7 @@ type Config struct {
 	Reviewer *review.Reviewer
 	// Network is how URLs are fetched.
 	Network remote.Network
-	// Log is told the address, and of failures of the server's own.
+	// Log receives the listening address and the server's own errors.
 	Log io.Writer
 }
 

@@ -132,6 +132,8 @@ func TestBadRequests(t *testing.T) {
 		{`{"files":{"/a":"a"}}`, `422 \"/a\" is not a relative path`},
 		{`{"files":{"a":"a","./a":"b"}}`, `422 \"a\" is given twice`},
 		{`{"files":{"a":"a","a":"b"}}`, `422 \"a\" is given twice`},
+		{`{"files":{"SKILL.md":"a",".git/x.sh":"b"}}`, `422 \".git/x.sh\" cannot be scanned`},
+		{`{"files":{"a/.git":"b"}}`, `422 \"a/.git\" cannot be scanned`},
 		{`{"files":{"a":null}}`, `422 \"a\" must be a string`},
 		{`{"files":{"a":"a","a/b":"b"}}`, "422 "},
 		{`{"files":{` + tiny.String() + `never read`, "422 there are more than 1000 files"},
