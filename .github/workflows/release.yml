@@ -14,8 +14,21 @@ jobs:
       contents: read
     uses: ./.github/workflows/ci.yml
 
+  # Stop before anything is published if the last job could not move the major tag.
+  token:
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - env:
+          HAS_TOKEN: ${{ secrets.RELEASE_TOKEN != '' }}
+        run: |
+          if [ "$HAS_TOKEN" != true ]; then
+            echo "::error::Set the secret RELEASE_TOKEN to a token that can write this repository's contents and workflows."
+            exit 1
+          fi
+
   images:
-    needs: check
+    needs: [check, token]
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
@@ -64,7 +77,7 @@ jobs:
           create-storage-record: false
 
   binaries:
-    needs: check
+    needs: [check, token]
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
@@ -104,10 +117,11 @@ jobs:
     needs: [images, binaries]
     runs-on: ubuntu-latest
     timeout-minutes: 10
-    permissions:
-      contents: write
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          # GitHub does not let GITHUB_TOKEN move a tag across a change to a workflow file.
+          token: ${{ secrets.RELEASE_TOKEN }}
       - name: Point the major tag at a commit that names the image by digest
         env:
           IMAGE: ${{ needs.images.outputs.action }}

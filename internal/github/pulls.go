@@ -2,25 +2,52 @@ package github
 
 import (
 	"context"
+	"net/http"
+	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 
 	api "github.com/google/go-github/v60/github"
 )
 
-// PullRequest is a pull request as events and the API describe it.
-type PullRequest = api.PullRequest
+// PullRequest holds the fields that we use of a pull request in an event or an API reply.
+// go-github's own type decodes every field, and fails on a repository with a multi-select custom property.
+type PullRequest struct {
+	Number int       `json:"number"`
+	Head   BranchTip `json:"head"`
+	Base   BranchTip `json:"base"`
+	User   struct {
+		Login string `json:"login"`
+	} `json:"user"`
+	MergeCommitSHA string `json:"merge_commit_sha"`
+}
+
+// BranchTip is one side of a pull request. Repo.ID is 0 if the repository has been deleted.
+type BranchTip struct {
+	SHA  string `json:"sha"`
+	Repo struct {
+		ID int64 `json:"id"`
+	} `json:"repo"`
+}
 
 // PullRequest looks a pull request up by number.
 func (c *Client) PullRequest(ctx context.Context, number int) (*PullRequest, error) {
-	pull, _, err := c.api.PullRequests.Get(ctx, c.owner, c.repo, number)
-	return pull, plain(err)
+	pull, err := getPulls[PullRequest](ctx, c, "/"+strconv.Itoa(number))
+	return &pull, err
 }
 
 // PullRequestsFrom lists the open pull requests from a branch of an owner's repository.
 func (c *Client) PullRequestsFrom(ctx context.Context, owner, branch string) ([]*PullRequest, error) {
-	pulls, _, err := c.api.PullRequests.List(ctx, c.owner, c.repo, &api.PullRequestListOptions{Head: owner + ":" + branch})
-	return pulls, plain(err)
+	return getPulls[[]*PullRequest](ctx, c, "?head="+url.QueryEscape(owner+":"+branch))
+}
+
+func getPulls[Reply any](ctx context.Context, c *Client, suffix string) (reply Reply, err error) {
+	request, err := c.api.NewRequest(http.MethodGet, "repos/"+c.owner+"/"+c.repo+"/pulls"+suffix, nil)
+	if err == nil {
+		_, err = c.api.Do(ctx, request, &reply)
+	}
+	return reply, plain(err)
 }
 
 // Comment keeps one comment of ours on a pull request: the one that starts with marker.

@@ -10,7 +10,7 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// annotate marks the new findings, worst first, for as long as the runner keeps them.
+// annotate marks the new findings, worst first, up to the runner's limit on annotations.
 func annotate(r *runner.Runner, run *view.Run) {
 	if !r.Present() {
 		return
@@ -31,7 +31,7 @@ func annotate(r *runner.Runner, run *view.Run) {
 	}
 }
 
-// levelOf makes an error only of what stops the merge.
+// levelOf makes a finding an error only if its unit stops the merge.
 func levelOf(skill *view.Skill, f *report.Finding) runner.Level {
 	mustFail := f.Has(report.TagIncomplete) || f.Has(report.TagPolicy)
 	switch {

@@ -57,11 +57,26 @@ func readEvent(getenv func(string) string) (*event, error) {
 			return nil, fmt.Errorf("the event's payload cannot be read: %w", err)
 		}
 	}
-	// Without its subject, such an event would be taken for a trusted one.
+	// Without these fields, we would treat the event as a trusted one, like a push.
 	if strings.HasPrefix(e.Name, "pull_request") && e.PullRequest == nil || e.Name == "workflow_run" && e.Run == nil {
 		return nil, fmt.Errorf("the payload of this %s event does not say what it is about", e.Name)
 	}
+	if e.Run != nil && e.Run.Event == "pull_request_target" && !e.runIsOnPullRequest() {
+		return nil, fmt.Errorf("this workflow_run follows a pull_request_target run on %.7s, and does not say which pull request "+
+			"that was about: run skillscan on the pull_request event instead", e.Run.HeadSHA)
+	}
 	return e, nil
+}
+
+// runIsOnPullRequest reports whether the triggering run's head commit is that of a pull request.
+// After pull_request_target it can be the base branch's, and we would compare that branch with itself.
+func (e *event) runIsOnPullRequest() bool {
+	run := e.Run
+	isListed := slices.ContainsFunc(run.PullRequests, func(pull *github.PullRequest) bool {
+		return pull.Head.SHA == run.HeadSHA && pull.Base.Repo.ID == e.Repository.ID
+	})
+	// The payload never lists a fork's pull request.
+	return run.HeadSHA != e.SHA && (isListed || run.HeadRepository.ID != e.Repository.ID)
 }
 
 // untrusted reports whether a change comes from a fork or from Dependabot.

@@ -76,12 +76,12 @@ func (s *step) outputs(run *view.Run) []runner.Output {
 		{Name: "skills", Value: strconv.Itoa(run.CountOf(report.KindSkill))},
 		{Name: "findings", Value: strconv.Itoa(run.New + run.Existing + run.Accepted)},
 		{Name: "new-findings", Value: strconv.Itoa(run.New)},
-		{Name: "sarif-file", Value: gate.From(".", s.sarifFile)},
-		{Name: "report-file", Value: gate.From(".", s.reportFile)},
+		{Name: "sarif-file", Value: s.HostPath(gate.From(".", s.sarifFile))},
+		{Name: "report-file", Value: s.HostPath(gate.From(".", s.reportFile))},
 	}
 }
 
-// uploadSARIF returns an error only if the upload was demanded.
+// uploadSARIF returns an error only if upload-sarif is true.
 func (s *step) uploadSARIF(ctx context.Context, sarif []byte) (err error) {
 	processed := false
 	switch {

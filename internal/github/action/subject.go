@@ -94,14 +94,14 @@ func (l locator) subject(ctx context.Context) (subject, error) {
 }
 
 func (l locator) ofPullRequest(ctx context.Context, pull *github.PullRequest) (subject, error) {
-	tip := pull.GetHead().GetSHA()
+	tip := pull.Head.SHA
 	s := subject{
-		head: l.checkedOut, base: pull.GetBase().GetSHA(), pullNumber: pull.GetNumber(),
-		fork: l.untrusted(pull.GetHead().GetRepo().GetID(), pull.GetUser().GetLogin()),
+		head: l.checkedOut, base: pull.Base.SHA, pullNumber: pull.Number,
+		fork: l.untrusted(pull.Head.Repo.ID, pull.User.Login),
 	}
 	// Only a merge that GitHub made may name the base, and with it the policy:
 	// a fork can push a merge whose first parent is its own.
-	githubsMerge := pull.GetMergeCommitSHA()
+	githubsMerge := pull.MergeCommitSHA
 	if !l.privileged() {
 		s.head, githubsMerge = cmp.Or(l.checkedOut, l.SHA), l.SHA
 	}
@@ -170,7 +170,7 @@ func (l locator) ofRun(ctx context.Context) (subject, error) {
 func (l locator) pullOfRun(ctx context.Context, search bool) *github.PullRequest {
 	find := func(pulls []*github.PullRequest) *github.PullRequest {
 		i := slices.IndexFunc(pulls, func(pull *github.PullRequest) bool {
-			return pull.GetHead().GetSHA() == l.Run.HeadSHA && pull.GetBase().GetRepo().GetID() == l.Repository.ID
+			return pull.Head.SHA == l.Run.HeadSHA && pull.Base.Repo.ID == l.Repository.ID
 		})
 		if i < 0 {
 			return nil

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"strings"
 
 	"github.com/org/skillscan-action/internal/render/escape"
@@ -33,6 +34,19 @@ func (r *Runner) Input(name string) string {
 	return strings.TrimSpace(r.Getenv("INPUT_" + strings.ToUpper(name)))
 }
 
+// HostPath returns a path of this step as the job's other steps see it. The runner
+// mounts its temporary folder in our container at /github/runner_temp and rewrites
+// our inputs to match, but it does not rewrite our outputs back.
+func (r *Runner) HostPath(name string) string {
+	// RUNNER_WORKSPACE is not mounted, so it is still the host's path. The folder _temp lies beside it.
+	temp, workspace := r.Getenv("RUNNER_TEMP"), r.Getenv("RUNNER_WORKSPACE")
+	rest, inTemp := strings.CutPrefix(path.Clean(name), temp+"/")
+	if !inTemp || path.Base(temp) != "runner_temp" || workspace == "" {
+		return name
+	}
+	return path.Join(path.Dir(workspace), "_temp", rest)
+}
+
 // Mask keeps a secret out of the job's log from now on.
 func (r *Runner) Mask(secret string) {
 	if secret != "" && r.Present() {
@@ -52,7 +66,7 @@ func (r *Runner) SetOutputs(outputs []Output) error {
 		var text strings.Builder
 		for _, output := range outputs {
 			if strings.ContainsAny(output.Value, "\r\n") {
-				// A value cannot end itself with a delimiter that it cannot guess.
+				// The delimiter is random, so that a value cannot contain it and add outputs of its own.
 				fmt.Fprintf(&text, "%s<<%s\n%s\n%[2]s\n", output.Name, rand.Text(), output.Value)
 			} else {
 				fmt.Fprintf(&text, "%s=%s\n", output.Name, output.Value)

@@ -1,4 +1,4 @@
-// Package safefile writes files into a folder whose content someone else chose.
+// Package safefile writes files safely into a folder that may hold an attacker's symlinks.
 package safefile
 
 import (
@@ -38,7 +38,7 @@ func replace(path string, write func(io.Writer) error) error {
 	if info, err := os.Lstat(path); err == nil && info.IsDir() {
 		return errors.New("it is a folder")
 	}
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+	if err := makeFolders(folder); err != nil {
 		return err
 	}
 	draft, err := os.CreateTemp(folder, ".skillscan-*.tmp")
@@ -46,11 +46,27 @@ func replace(path string, write func(io.Writer) error) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	// In a container we are root, and the steps that follow are not.
+	// CreateTemp makes a private file, but a later step of the job may run as another user.
 	if err := cmp.Or(buffered(draft, write), draft.Chmod(0o644), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
+	inheritOwner(draft.Name())
 	return os.Rename(draft.Name(), path)
+}
+
+// makeFolders is os.MkdirAll, except that each new folder gets the owner of its parent.
+func makeFolders(folder string) error {
+	if _, err := os.Stat(folder); !errors.Is(err, fs.ErrNotExist) || folder == filepath.Dir(folder) {
+		return err
+	}
+	if err := makeFolders(filepath.Dir(folder)); err != nil {
+		return err
+	}
+	if err := os.Mkdir(folder, 0o755); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	inheritOwner(folder)
+	return nil
 }
 
 func buffered(file *os.File, write func(io.Writer) error) error {

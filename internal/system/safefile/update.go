@@ -27,7 +27,7 @@ func Update(path string, change func(old []byte) ([]byte, error)) error {
 	if err := refuseLinks(filepath.Dir(clean)); err != nil {
 		return failed(err)
 	}
-	if err := os.MkdirAll(filepath.Dir(clean), 0o755); err != nil {
+	if err := makeFolders(filepath.Dir(clean)); err != nil {
 		return failed(err)
 	}
 	held, err := lock(clean)
@@ -88,6 +88,7 @@ func swap(path string, content []byte, mode fs.FileMode) error {
 	case s := <-caught:
 		return fmt.Errorf("stopped by a signal (%v), and the file is as it was", s)
 	default:
+		inheritOwner(draft.Name())
 		return os.Rename(draft.Name(), path)
 	}
 }

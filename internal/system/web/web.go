@@ -88,7 +88,7 @@ func timedOut(err error) bool {
 	return errors.As(err, &timeout) && timeout.Timeout()
 }
 
-// Cause words a client's error for a person, without the URL, whose query may hold a secret.
+// Cause returns a client's error in a form for a person to read. It leaves out the URL, whose query may hold a secret.
 func Cause(err error) error {
 	var request *url.Error
 	switch {
@@ -122,7 +122,6 @@ func (e *StatusError) Error() string {
 
 // PostJSON sends a request as JSON and decodes the reply.
 func PostJSON[Request, Reply any](ctx context.Context, client *http.Client, address string, header http.Header, request Request, reply *Reply) error {
-	const replyLimit = 16 << 20
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err
@@ -133,6 +132,20 @@ func PostJSON[Request, Reply any](ctx context.Context, client *http.Client, addr
 	}
 	maps.Copy(req.Header, header)
 	req.Header.Set("Content-Type", "application/json")
+	return receiveJSON(client, req, reply)
+}
+
+// GetJSON fetches an address and decodes the reply.
+func GetJSON[Reply any](ctx context.Context, client *http.Client, address string, reply *Reply) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return Cause(err)
+	}
+	return receiveJSON(client, req, reply)
+}
+
+func receiveJSON[Reply any](client *http.Client, req *http.Request, reply *Reply) error {
+	const replyLimit = 16 << 20
 	req.Header.Set("User-Agent", "skillscan")
 	resp, err := client.Do(req)
 	if err != nil {
