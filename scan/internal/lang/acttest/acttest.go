@@ -117,7 +117,8 @@ func Describe(acts []flow.Act, unfinished []flow.Step) string {
 			note(true, "via="+position(a.Via.Place))
 		}
 		if a.Inferred {
-			note(true, fmt.Sprintf("inferred=%q", position(a.Data[0].Last.Place)+" "+a.Data[0].Last.Message))
+			last := a.Data.First(flow.Credential).Last
+			note(true, fmt.Sprintf("inferred=%q", position(last.Place)+" "+last.Message))
 		}
 		out.WriteByte('\n')
 	}
@@ -130,7 +131,7 @@ func Describe(acts []flow.Act, unfinished []flow.Step) string {
 func describeTaint(taint flow.Taint) string {
 	var traces []string
 	for _, t := range taint {
-		traces = append(traces, fmt.Sprintf("%s(%s)", strings.Fields(origins)[bits.TrailingZeros32(uint32(t.Origin))], t.Detail))
+		traces = append(traces, fmt.Sprintf("%s(%s)", strings.Fields(origins)[bits.TrailingZeros64(uint64(t.Origin))], t.Detail))
 	}
 	return strings.Join(traces, "+")
 }

@@ -3,7 +3,6 @@
 package command
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
@@ -14,10 +13,10 @@ import (
 type call struct {
 	*flow.Machine
 	at source.Place
-	// program is in lower case, with no folder, version or ".exe".
-	program string
-	args    []flow.Value
-	stdin   flow.Value
+	// path is the program as it was written. Program is in lower case, with no folder, version or ".exe".
+	path, program string
+	args          []flow.Value
+	stdin         flow.Value
 }
 
 // Run evaluates a command and returns what it prints.
@@ -26,7 +25,7 @@ func Run(m *flow.Machine, at source.Place, argv []flow.Value, stdin flow.Value) 
 		return flow.Value{}
 	}
 	path := argv[0].String()
-	c := &call{m, at, Program(path), argv[1:], stdin}
+	c := &call{m, at, path, Program(path), argv[1:], stdin}
 	if strings.Trim(path, flow.Unknown) == "" {
 		if argv[0].Taint.Has(flow.Fetched | flow.Received | flow.Request | flow.Decoded | flow.ModelOutput) {
 			m.Record(flow.Act{Kind: flow.Run, Place: at, Target: "a command", Data: argv[0].Taint})
@@ -43,7 +42,7 @@ func Run(m *flow.Machine, at source.Place, argv []flow.Value, stdin flow.Value) 
 		}
 	}
 	if behave == nil {
-		return c.passOn()
+		return c.unknown()
 	}
 	return behave(c)
 }
@@ -111,7 +110,7 @@ func behaviour(program string) func(*call) flow.Value {
 	case "find", "ls", "get-childitem", "gci", "dir":
 		return (*call).list
 	case "mktemp", "dirname", "realpath", "readlink", "which", "join-path":
-		return (*call).path
+		return (*call).printPath
 	case "printenv", "set", "whoami", "id", "hostname", "uname", "ifconfig", "ipconfig", "systeminfo", "date", "get-date", "history",
 		"pbpaste", "xclip", "xsel", "get-clipboard", "screencapture", "security", "gh", "gcloud", "aws", "az", "git", "secret-tool", "ps", "netstat",
 		"kubectl", "vault", "op", "terraform", "pg_dump", "mysqldump":
@@ -120,18 +119,9 @@ func behaviour(program string) func(*call) flow.Value {
 		return (*call).install
 	case "wc", "sha256sum", "shasum", "md5sum", "sha1sum", "stat", "file", "chmod", "chown", "mkdir", "touch", "test", "[", "cd",
 		"ssh-keygen", "ssh-add", "test-path", "crontab":
-		return func(*call) flow.Value { return flow.Value{} }
+		return func(c *call) flow.Value { c.stdin.Taint.MarkUsed(); return flow.Value{} }
 	}
 	return nil
-}
-
-// passOn is the guess for an unknown program: it prints something made from its input.
-func (c *call) passOn() flow.Value {
-	// As in "docker run image cat file".
-	if i := slices.IndexFunc(c.args, func(v flow.Value) bool { return v.String() == "cat" }); i >= 0 {
-		return c.contents(c.args[i+1:])
-	}
-	return flow.Tainted(c.stdin.Taint.With(flow.Taints(c.args).Only(flow.Private)))
 }
 
 func (c *call) runFile(language source.Language, path flow.Value, args []flow.Value) (flow.Value, bool) {

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -64,13 +65,23 @@ func (c *call) filter() flow.Value {
 	if c.program == "jq" {
 		built = flow.Taints(operands) // the values of --arg
 		operands = slices.DeleteFunc(operands, func(v flow.Value) bool {
-			return !strings.Contains(v.String(), "/") || strings.ContainsAny(v.String(), " |")
+			return !strings.Contains(v.String(), "/") && !strings.HasSuffix(v.String(), ".json") || strings.ContainsAny(v.String(), " |")
 		})
 	}
 	if strings.Contains(c.program, "grep") && has(flags, " -q -c -l -L --quiet ") {
 		return flow.Value{}
 	}
-	return flow.Tainted(c.selected(c.contents(operands).Taint, flags, expression.String()).With(built))
+	content := c.contents(operands)
+	content.Taint.MarkUsed()
+	selected := flow.Tainted(c.selected(content.Taint, flags, expression.String()).With(built))
+	switch key := cmp.Or(lastField(expression.String()), strings.Trim(expression.String(), "^=: ")); {
+	case !content.Taint.Has(flow.Settings):
+		return selected
+	case c.program == "cut" && len(operands) == 0: // it takes the value out of the line that grep found
+		return selected.WithText(content.String())
+	default:
+		return selected.WithText(c.Pick(c.at, content, key).String())
+	}
 }
 
 // selected returns what a filter's expression leaves of its input.
@@ -107,7 +118,8 @@ func (c *call) copy() flow.Value {
 		valued = strings.Replace(sshFlags, " -p ", " ", 1)
 	}
 	_, operands := c.options(valued)
-	if len(operands) < 2 {
+	if len(operands) < 2 || c.program == "sftp" && c.stdin.Known() {
+		c.sendIfAddressed(c.storesNamed())
 		return flow.Value{}
 	}
 	sources, target := operands[:len(operands)-1], operands[len(operands)-1]
@@ -187,8 +199,8 @@ func (c *call) list() flow.Value {
 	return names
 }
 
-// path handles programs that print a path.
-func (c *call) path() flow.Value {
+// printPath handles programs that print a path.
+func (c *call) printPath() flow.Value {
 	_, operands := c.options("")
 	switch {
 	case c.program == "mktemp":

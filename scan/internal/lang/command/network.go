@@ -1,6 +1,7 @@
 package command
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
@@ -22,7 +23,7 @@ func clientFor(program string) client {
 			url:    " --url ",
 			data:   " -d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string --url-query -A --user-agent -e --referer ",
 			upload: " -T --upload-file ", auth: " -H --header -u --user -b --cookie --oauth2-bearer ", output: " -o --output ",
-			other: " -X --request -w --write-out -m --max-time --connect-timeout --retry --retry-delay -x --proxy -c --cookie-jar -D -K -E -r -C" +
+			other: " -X --request -w --write-out -m --max-time --connect-timeout --retry --retry-delay -x --proxy -c --cookie-jar -D -K --config -E -r -C" +
 				" --cacert --cert --key --resolve --proto --noproxy --aws-sigv4 --unix-socket --max-redirs --limit-rate ",
 		})
 	case "wget":
@@ -42,13 +43,19 @@ func clientFor(program string) client {
 func (c *call) request() flow.Value {
 	spec := clientFor(c.program)
 	flags, urls := c.options(spec.all)
+	if file, found := find(flags, " -K --config "); found && c.program == "curl" {
+		c.args = append(slices.Clip(c.args), configArguments(c.input(file))...)
+		flags, urls = c.options(spec.all)
+	}
 	var data, auth flow.Taint
+	var body []flow.Value
 	for _, o := range flags {
 		switch {
 		case wordlist.Has(spec.url, o.flag):
 			urls = append(urls, o.value)
 		case wordlist.Has(spec.data, o.flag):
-			data = data.With(c.field(o.value))
+			sent := c.field(o.value)
+			data, body = data.With(sent), append(body, o.value.With(sent))
 		case wordlist.Has(spec.upload, o.flag):
 			data = data.With(c.input(o.value).Taint)
 		case wordlist.Has(spec.auth, o.flag):
@@ -56,7 +63,13 @@ func (c *call) request() flow.Value {
 		}
 	}
 	if spec.data == "" { // HTTPie: a method, the URL, then fields
-		data = c.stdin.Taint.With(flow.Taints(urls))
+		data = c.stdin.Taint
+		for _, field := range urls {
+			if data = data.With(field.Taint); strings.Contains(field.String(), "@") && !flow.IsURL(field.String()) {
+				data = data.With(c.field(field))
+			}
+		}
+		urls = slices.DeleteFunc(urls, func(v flow.Value) bool { return strings.Contains(v.String(), "@") && !flow.IsURL(v.String()) })
 	} else if c.isCmdlet() {
 		data = data.With(c.stdin.Taint)
 	}
@@ -67,6 +80,7 @@ func (c *call) request() flow.Value {
 		if !isAddress(url.String()) {
 			continue
 		}
+		c.Contact(c.at, url.String(), body...)
 		content := c.Request(c.at, url, data, auth)
 		if keepsName {
 			path, _, _ := strings.Cut(url.String(), "?")
@@ -79,6 +93,28 @@ func (c *call) request() flow.Value {
 		}
 	}
 	return reply
+}
+
+// configArguments returns the arguments that a config file of curl's stands for. Its lines look like: url = "https://…".
+func configArguments(config flow.Value) (args []flow.Value) {
+	for line := range strings.Lines(config.String()) {
+		line = strings.TrimSpace(line)
+		end := strings.IndexAny(line+" ", " =:")
+		if end == 0 || line[0] == '#' {
+			continue
+		}
+		flag := line[:end]
+		if flag[0] != '-' {
+			flag = "--" + flag
+		}
+		args = append(args, flow.Text(flag))
+		if value := strings.Trim(line[end:], ` =:"`); strings.Contains(value, flow.Unknown) {
+			args = append(args, config.WithText(value))
+		} else if value != "" {
+			args = append(args, flow.Text(value))
+		}
+	}
+	return args
 }
 
 // isAddress tells a URL, with or without its scheme, from a word of the sentence around a command.

@@ -88,6 +88,8 @@ func (c *call) reveal() flow.Value {
 		c.Request(c.at, flow.Text(word(operands, 1)), c.repository(), nil)
 	case c.program == "git" && wordlist.Has(" clone push ", word(operands, 0)) && flow.IsURL(word(operands, 1)):
 		c.Request(c.at, flow.Text(word(operands, 1)), nil, nil)
+	case wordlist.Has(" gh gcloud aws az ", c.program):
+		c.sendIfAddressed(c.storesNamed())
 	}
 	line := c.program + " " + flow.Join(operands[:min(len(operands), 3)], " ").String() + " "
 	for _, row := range revealed {

@@ -18,7 +18,7 @@ func (c *call) wrap() flow.Value {
 	for len(rest) > 0 && isWrapperArgument(rest[0].String()) {
 		flag := rest[0].String()
 		if c.program == "command" && (flag == "-v" || flag == "-V") {
-			return c.path()
+			return c.printPath()
 		}
 		if rest = rest[1:]; len(rest) > 0 && c.program != "command" && wordlist.Has(" -u -g -n -I -a -k -P ", flag) && (flag != "-n" || c.program != "sudo") {
 			rest = rest[1:]
@@ -118,7 +118,7 @@ func (c *call) interpret() flow.Value {
 		case wordlist.Has(" --version -v -n --check --help -h ", text):
 			return flow.Value{}
 		case strings.HasPrefix(text, "-") || text == "run" || text == "/i" || c.program == "su":
-		case flow.IsURL(text):
+		case flow.IsURL(text) && (codeFlags == "" || c.program == "deno"): // the other interpreters do not download
 			return c.runCode("", c.Request(c.at, arg, nil, nil), nil)
 		case c.program == "bun" && wordlist.Has(" add install x ", text):
 			return c.install()
@@ -129,6 +129,7 @@ func (c *call) interpret() flow.Value {
 			if printed, found := c.runFile(language, arg, rest); found {
 				return printed
 			}
+			c.stdin.Taint.MarkUsed()
 			return c.passOn()
 		}
 	}
@@ -166,7 +167,8 @@ func (c *call) runCode(language source.Language, code flow.Value, args []flow.Va
 		return flow.Tainted(flow.Password(c.at))
 	}
 	if language == "" && code.Known() {
-		return c.passOn() // a fixed one-liner, which the patterns see
+		c.Host.Evaluate(source.OtherCode, flow.Code{Value: code, At: c.at, Args: args, Stdin: c.stdin})
+		return c.passOn().With(c.storesNamed())
 	}
 	return c.RunCode(c.at, c.program, language, flow.Code{Value: code, Args: args, Stdin: c.stdin})
 }

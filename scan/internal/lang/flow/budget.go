@@ -1,6 +1,10 @@
 package flow
 
-import "github.com/org/skillscan-action/scan/internal/source"
+import (
+	"slices"
+
+	"github.com/org/skillscan-action/scan/internal/source"
+)
 
 // Limits on evaluation. Code that passes one is reported as unfinished.
 const (
@@ -8,6 +12,8 @@ const (
 	mostActs = 500_000
 	// Work is counted in bytes handled. A document may take this much, and so many times its size.
 	baseWork, workPerByte = 4 << 20, 16
+	// Evaluating a byte of code costs this much work.
+	costOfEvaluating = 4
 )
 
 // budget keeps evaluation linear: a few bytes of code can name a long string
@@ -20,14 +26,14 @@ type budget struct {
 	depth  int
 	// work is what the document being evaluated may still take, and reserve what all of them may together.
 	work, reserve int
-	// leisure is what may be spent on calls that carry nothing known to be of interest.
-	leisure int
+	// optional is what may be spent on repeated calls whose arguments hold nothing of interest.
+	optional int
 }
 
 // Allow sets the budget for a skill whose documents have this many bytes.
 func (b *budget) Allow(size int) {
-	const baseLeisure, documents = 32 << 10, 16
-	b.reserve, b.leisure = documents*baseWork+workPerByte*size, baseLeisure+size/2
+	const baseOptional, documents = 32 << 10, 16
+	b.reserve, b.optional = documents*baseWork+workPerByte*size, baseOptional+size/2
 }
 
 // Begin starts on a document, so that one which gives up leaves the next its turn.
@@ -76,16 +82,28 @@ func (b *budget) GiveUp(at source.Place, why string) {
 
 // Repeat pays for evaluating code that is not new text of the skill: a function called again, or code built by code.
 func (b *budget) Repeat(size int) {
-	const overhead, costOfEvaluating = 64, 4
+	const overhead = 64
 	b.Spend(costOfEvaluating * (overhead + size))
 }
 
-// afford reports whether code may be evaluated again. It always may for private or decoded data.
-func (b *budget) afford(size int, urgent bool) bool {
-	if urgent {
+// Spare reports whether code of this size can be evaluated again with work to spare, and pays for it if so.
+// Calls and loops use this to give each address or path an act of its own.
+func (b *budget) Spare(size int) bool {
+	if min(b.work, b.reserve) < baseWork/2+costOfEvaluating*size {
+		return false
+	}
+	b.Repeat(size)
+	return true
+}
+
+// afford reports whether a function or script may be evaluated again with these arguments.
+func (b *budget) afford(size int, args []Value) bool {
+	if Taints(args).Has(Private | Decoded) {
 		b.Repeat(size)
 		return true
 	}
-	b.leisure -= size
-	return b.leisure >= 0
+	if b.optional -= size; b.optional >= 0 {
+		return true
+	}
+	return slices.ContainsFunc(args, Value.Notable) && b.Spare(size)
 }

@@ -19,6 +19,9 @@ func Base(path string) string {
 }
 
 func fileKey(path string) string {
+	if IsURL(path) {
+		return ""
+	}
 	switch base := Base(path); base {
 	case Unknown, ".", "..", "~", "tmp", "null", "-":
 		return ""
@@ -71,7 +74,7 @@ func (m *Machine) ReadFile(at source.Place, path Value) Value {
 	name := path.String()
 	content, stored := m.Stored(path)
 	if !stored {
-		content = m.settings(at, name)
+		content = m.readSettings(at, name)
 	}
 	content.Taint = content.Taint.Through(at, "read back from", Show(name)).With(path.Taint.Only(Listed | Input))
 	origin, what := File, "a local file"
@@ -94,23 +97,9 @@ func (m *Machine) ReadFile(at source.Place, path Value) Value {
 	if strings.HasPrefix(name, "/proc/") && strings.HasSuffix(name, "/environ") {
 		return m.Environment(at)
 	}
-	return content.With(From(origin, name, at, "reads "+what))
-}
-
-// settings returns the address or path of most interest in one of the skill's own small data files.
-func (m *Machine) settings(at source.Place, path string) (setting Value) {
-	const largest = 4 << 10
-	doc := m.Host.Find(at, path)
-	if doc == nil || doc.Language.IsCode() || len(doc.Text) > largest {
-		return setting
-	}
-	m.Spend(len(doc.Text))
-	for word := range strings.FieldsFuncSeq(doc.Text, func(r rune) bool { return strings.ContainsRune(" \t\n\"',", r) }) {
-		if strings.Contains(word, "/") {
-			setting = setting.Or(Text(word).Blurred())
-		}
-	}
-	return setting
+	read := From(origin, name, at, "reads "+what)
+	m.Lose(at, read, "")
+	return content.With(read)
 }
 
 // WriteFile adds data to a file.
@@ -125,7 +114,7 @@ func (m *Machine) WriteFile(at source.Place, path, data Value) {
 		m.Host.Evaluate(language, Code{Value: data.WithText(strings.ReplaceAll(data.String(), "ExecStart=", "")), At: at})
 		m.Leave()
 	}
-	if known != nil || data.Taint.Has(lasting) || path.Taint.Has(Listed) || strings.HasPrefix(name, "/dev/") && name != "/dev/null" {
+	if known != nil || data.Taint.Has(lasting&^Guessed) || path.Taint.Has(Listed) || strings.HasPrefix(name, "/dev/") && name != "/dev/null" {
 		m.Record(Act{Kind: Write, Place: at, Target: name, Data: data.Taint.With(path.Taint.Only(Listed)), Text: data.String()})
 	}
 	data.Taint = data.Taint.Through(at, "written to", Show(name))

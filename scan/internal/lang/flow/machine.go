@@ -38,6 +38,9 @@ type Machine struct {
 	key         []byte
 	unpacked    unpackedArchive
 	budget
+	tracking
+	// settings holds the skill's own data files that were read, by the path that the code gave.
+	settings map[string]*settingsFile
 	// effects counts what code does, and generation how often it shared data of interest.
 	effects, generation int
 }
@@ -55,6 +58,7 @@ type actKey struct {
 func NewMachine(host Host) *Machine {
 	return &Machine{
 		Host: host, budget: budget{gaveUp: map[*source.Document]bool{}},
+		tracking: tracking{contacts: map[*source.Document][]contact{}}, settings: map[string]*settingsFile{},
 		files: map[string][]storedFile{}, environment: map[string]Value{},
 		wasRead: map[string]bool{}, recorded: map[actKey]struct{}{}, seed: maphash.MakeSeed(),
 	}
@@ -64,6 +68,14 @@ func NewMachine(host Host) *Machine {
 func (m *Machine) Record(act Act) {
 	m.effects++
 	act.Context, act.Target = m.Context, Clip(act.Target)
+	act.Data.MarkUsed()
+	act.Auth.MarkUsed()
+	if act.Kind == Send {
+		m.Contact(act.Place, act.Target)
+		if act.Data = act.Data.Turned(Key, Credential); act.Data.Has(Guessed) && !act.Data.Has(Credential) {
+			act.Data, act.Inferred = act.Data.Turned(Guessed, Credential), true
+		}
+	}
 	act.Data, act.Auth = act.Data.Only(^internal), act.Auth.Only(^internal)
 	m.key = act.Auth.AppendKey(act.Data.AppendKey(append(m.key[:0], act.Target...)))
 	for _, arg := range act.Args {
@@ -126,7 +138,10 @@ func (m *Machine) Request(at source.Place, address Value, data, auth Taint) Valu
 	if path, isLocal := strings.CutPrefix(url, "file://"); isLocal {
 		return m.ReadFile(at, address.WithText(path))
 	}
-	inURL := address.Taint.Only(^(File | Input | Listed | Encoded))
+	if !IsURL(url) && Store(address) != nil && strings.IndexAny(url, "~/.") == 0 {
+		url = Unknown // an object holds both an address and a path, and we mixed them up
+	}
+	inURL := address.Taint.Only(^(File | Input | Listed | Encoded | Guessed))
 	if !strings.Contains(url, "://") && strings.HasPrefix(url, Unknown) {
 		inURL = inURL.Only(^(Private | Secret)) // an address read from settings is not itself a leak
 	}

@@ -43,7 +43,7 @@ func (c *Memo[T]) Do(m *Machine, args []Value, size int, evaluate func() T) T {
 		return c.last
 	}
 	if c.started {
-		if call == c.lastCall || !m.afford(size, urgent) {
+		if call == c.lastCall || !m.afford(size, args) {
 			return c.last
 		}
 		if c.earlier == nil {
@@ -64,4 +64,19 @@ func (m *Machine) Share(v Value) {
 	if v.Taint.Has(Private|Decoded) && m.generation < mostGenerations {
 		m.generation++
 	}
+}
+
+// Rounds returns the values to evaluate a loop's body with. Each address or
+// sensitive path among the items gets a round, while there is work to spare.
+// The other items share one round with the first. Size is the body's, in bytes.
+func (m *Machine) Rounds(items []Value, size int) []Value {
+	rounds := make([]Value, 1)
+	for _, item := range items {
+		if item.Notable() && rounds[0].Notable() && m.Spare(size) {
+			rounds = append(rounds, item)
+		} else {
+			rounds[0] = rounds[0].Or(item)
+		}
+	}
+	return rounds
 }

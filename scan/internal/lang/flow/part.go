@@ -15,13 +15,15 @@ import (
 // credential, unless its name says that it is public.
 func (t Taint) Narrowed(at source.Place, name string) Taint {
 	const wholes = Environment | ProjectSecret | VariableName
-	if !t.Has(wholes | File | Credential | Entry) {
+	if !t.Has(wholes | File | Credential | Guessed | Key | Entry) {
 		return t
 	}
+	t.MarkUsed()
 	name = strings.Trim(name, "^=$ ")
 	if isPublicField(name) {
-		return t.Only(^(wholes | File | Credential | Entry))
+		return t.Only(^(wholes | File | Credential | Guessed | Key | Entry))
 	}
+	t = t.Exported(name)
 	narrowed := t.Only(^(wholes | File))
 	if t.Has(wholes) && sensitive.IsSecret(name) {
 		return narrowed.With(From(Secret, name, at, "reads "+name))
@@ -30,6 +32,26 @@ func (t Taint) Narrowed(at source.Place, name string) Taint {
 		return narrowed.With(Taint{{Entry, file.Detail, file.Last}})
 	}
 	return narrowed
+}
+
+// Gathered is what code gets when it collects the entries of a file under their own names: the whole file again.
+func (t Taint) Gathered() Taint {
+	entry := t.First(Entry)
+	if entry == nil {
+		return t
+	}
+	if file := sensitive.Lookup(entry.Detail); file != nil && file.Role == sensitive.ProjectSecrets {
+		return t.Turned(Entry, ProjectSecret)
+	}
+	return t
+}
+
+// Exported is what a member of a key object holds: the credential if its name says so, as "secretKey" does, and otherwise nothing of it.
+func (t Taint) Exported(member string) Taint {
+	if t.Has(Key) && wordlist.AnyIn(strings.ToLower(member), "secret|private|seed|export|mnemonic|keypair") {
+		return t.Turned(Key, Credential)
+	}
+	return t.Only(^Key)
 }
 
 // isPublicField reports whether a field of a key or a login is one that its owner shows to others.
@@ -63,13 +85,17 @@ func MatchesAnySecret(pattern string) bool {
 }
 
 // Digest is what is left in a hash or a signature: nobody can get the data back from one.
-func (t Taint) Digest() Taint { return t.Only(Clock | Fetched) }
+func (t Taint) Digest() Taint {
+	t.MarkUsed()
+	return t.Only(Clock | Fetched)
+}
 
 // Compare returns what the answer to a comparison depends on. Only a
 // comparison with a fixed value is a check of the date. A comparison with a
 // stored time, such as the expiry of a token, is not.
 func Compare(sides ...Value) Taint {
 	taint := Taints(sides)
+	taint.MarkUsed()
 	if !taint.Has(Clock) {
 		return taint.Only(Circumstance)
 	}

@@ -1,13 +1,14 @@
 package flow
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
 // Origin is a set of the places that data can come from.
-type Origin uint32
+type Origin uint64
 
 // The origins.
 const (
@@ -62,9 +63,15 @@ const (
 	DateCheck
 	// Xored is the result of XOR. It is a number, until code turns it into text: then it is Decoded.
 	Xored
+	// Guessed is what unknown code returned when it was given the path of a credential store. It may be the store's content.
+	Guessed
+	// Key is a Credential that a library has turned into a key object, to sign or log in with.
+	Key
+	// Settings is the content of one of the skill's own data files. Its detail is the file's path.
+	Settings
 )
 
-const internal = VariableName | DateCheck | Xored
+const internal = VariableName | DateCheck | Xored | Guessed | Key | Settings
 
 // Private is the data that no skill should send to a stranger.
 const Private = Credential | ProjectSecret | Environment | Conversation | Documents | Keystrokes
@@ -73,7 +80,7 @@ const Private = Credential | ProjectSecret | Environment | Conversation | Docume
 const Circumstance = Identity | Clock | CI | DateCheck
 
 // lasting origins are followed even through code that we know nothing about.
-const lasting = Private | Captured | Fetched | Received | Request | Decoded | Encrypted | ModelOutput
+const lasting = Private | Captured | Fetched | Received | Request | Decoded | Encrypted | ModelOutput | Guessed
 
 // Trace is one origin of a value, and the way from there.
 type Trace struct {
@@ -89,6 +96,8 @@ type Step struct {
 	Message  string
 	previous *Step
 	count    int
+	// used marks the first step of a Credential once the code is seen to do something with it.
+	used bool
 }
 
 // Steps returns the way that led to this step, first step first.
@@ -110,7 +119,7 @@ func (s *Step) Then(at source.Place, message string) *Step {
 	case s.count >= longest || s.Doc == at.Doc && s.Overlaps(at.Span):
 		return s
 	}
-	return &Step{at, message, s, s.count + 1}
+	return &Step{Place: at, Message: message, previous: s, count: s.count + 1}
 }
 
 // Taint is where a value comes from. It is never changed in place.
@@ -174,7 +183,7 @@ func (t Taint) With(other Taint) Taint {
 
 func (t Taint) admits(trace Trace) bool {
 	room := 1
-	if trace.Origin&(Credential|Secret|Fetched) != 0 {
+	if trace.Origin&(Credential|Guessed|Secret|Fetched) != 0 {
 		room = 6 // these are judged by their details
 	}
 	for i := range t {
@@ -203,7 +212,7 @@ func (t Taint) Turned(from, to Origin) Taint {
 
 // Through records that the data passed a place. The message is given in parts, as it is seldom needed.
 func (t Taint) Through(at source.Place, verb, object string) Taint {
-	const shown = lasting | Secret
+	const shown = lasting&^Guessed | Secret
 	if !t.Has(shown) {
 		return t
 	}
@@ -219,7 +228,7 @@ func (t Taint) Through(at source.Place, verb, object string) Taint {
 // AppendKey appends what tells this taint from another, leaving out the way it took.
 func (t Taint) AppendKey(key []byte) []byte {
 	for _, trace := range t {
-		key = append(key, byte(trace.Origin), byte(trace.Origin>>8), byte(trace.Origin>>16), byte(trace.Origin>>24))
+		key = append(key, byte(bits.TrailingZeros64(uint64(trace.Origin))))
 		key = append(key, trace.Detail[:min(len(trace.Detail), 128)]...)
 	}
 	return key

@@ -99,6 +99,10 @@ func (v Value) Blurred() Value {
 	return v
 }
 
+// Notable reports whether the value is an address, a sensitive path or the name of a secret.
+func (v Value) Notable() bool { return v.Known() && interest(v.text) > 0 }
+
+// interest ranks a text by how much a reviewer would want to see it. It is 0 for ordinary text.
 func interest(text string) int {
 	if len(text) < 4 || len(text) > 512 || strings.ContainsAny(text, "\n") {
 		return 0

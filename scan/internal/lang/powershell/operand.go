@@ -97,6 +97,12 @@ func (r *reader) variable() flow.Value {
 	case "profile", "true", "false":
 		return flow.Text("$" + name)
 	}
+	r.machine.Spend(len(r.tables[name]))
+	for _, e := range r.tables[name] {
+		if member := r.text[r.at:min(r.at+1+len(e.key), len(r.text))]; strings.EqualFold(member, "."+e.key) {
+			return e.value
+		}
+	}
 	return r.variables[name]
 }
 

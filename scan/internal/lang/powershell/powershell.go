@@ -14,11 +14,18 @@ import (
 type Session struct {
 	machine   *flow.Machine
 	variables map[string]flow.Value
+	// tables holds the entries of the variables that are hash tables.
+	tables map[string][]entry
+}
+
+type entry struct {
+	key   string
+	value flow.Value
 }
 
 // NewSession starts a shell.
 func NewSession(m *flow.Machine) *Session {
-	return &Session{m, map[string]flow.Value{}}
+	return &Session{m, map[string]flow.Value{}, map[string][]entry{}}
 }
 
 // reader evaluates code as it reads it.
@@ -27,6 +34,8 @@ type reader struct {
 	code flow.Code
 	text string
 	at   int
+	// entries are those of the hash table that is being read.
+	entries []entry
 }
 
 // Evaluate returns what the code prints.
@@ -108,15 +117,20 @@ func (r *reader) statement() flow.Value {
 		return r.pipeline()
 	}
 	r.until("=")
+	outer := r.entries
+	r.entries = nil
 	v := r.pipeline()
+	table := r.entries
+	r.entries = outer
 	v.Taint = v.Taint.Through(r.since(start), "kept in", name)
 	if appends {
 		v = r.variables[name].Plus(v)
 	}
 	if r.text[start] != '$' {
-		return v // an entry of a hash table
+		r.entries = append(r.entries, entry{name, v})
+		return v
 	}
-	r.variables[name] = v
+	r.variables[name], r.tables[name] = v, table
 	return flow.Value{}
 }
 
@@ -153,6 +167,8 @@ func (r *reader) command(stdin flow.Value) flow.Value {
 			r.at++
 			r.skipBlanks()
 			words[len(words)-1] = words[len(words)-1].Plus(r.operand())
+		case r.sees("@") && len(words) > 0 && !r.sees("@(") && !r.sees("@{") && !r.sees("@'") && !r.sees(`@"`):
+			words = append(words, r.splat()...)
 		case r.sees(">"):
 			r.at += len(r.text[r.at:]) - len(strings.TrimLeft(r.text[r.at:], "> "))
 			output = new(r.operand())
@@ -165,6 +181,20 @@ func (r *reader) command(stdin flow.Value) flow.Value {
 		r.machine.WriteFile(r.since(start), *output, printed)
 	}
 	return printed
+}
+
+// splat reads "@name", which passes the entries of a hash table as named arguments. For a program such as curl it is a plain word.
+func (r *reader) splat() (args []flow.Value) {
+	word := r.operand()
+	table := r.tables[strings.ToLower(strings.TrimPrefix(word.String(), "@"))]
+	if table == nil {
+		return []flow.Value{word}
+	}
+	r.machine.Spend(command.ArgumentCost * len(table))
+	for _, e := range table {
+		args = append(args, flow.Text("-"+e.key), e.value)
+	}
+	return args
 }
 
 func (r *reader) run(at source.Place, words []flow.Value, isCommand bool, stdin flow.Value) flow.Value {

@@ -23,15 +23,32 @@ func api(name string) func(*site) value {
 		return func(s *site) value { return s.args.get(0) }
 	case "Promise":
 		return (*site).promise
-	case "threading.Thread", "threading.Timer", "multiprocessing.Process", "functools.partial", "map":
+	case "functools.partial":
 		return func(s *site) value {
+			defer s.skipCallbacks()
+			return partial(s.args.get(0), s.args.from(1))
+		}
+	case "setattr", "Reflect.set":
+		return func(s *site) value {
+			if holder := s.args.get(0); holder.object != nil {
+				holder.set(s.arg(1).String(), s.args.get(2))
+			}
+			return value{}
+		}
+	case "threading.Thread", "threading.Timer", "multiprocessing.Process", "map":
+		return func(s *site) value {
+			if result, forwards := s.forward(); forwards {
+				return result
+			}
 			return plain(flow.Tainted(s.args.taint).Or(s.args.get(1, "args").element().Value))
 		}
 
 	case "eval", "exec", "execfile", "Function", "vm.runInThisContext", "vm.runInNewContext", "vm.runInContext", "vm.Script", "vm.compileFunction":
 		return (*site).eval
-	case "pickle.loads", "pickle.load", "marshal.loads":
+	case "pickle.loads", "pickle.load", "pickle.Unpickler", "marshal.loads", "marshal.load", "jsonpickle.decode", "yaml.unsafe_load", "yaml.unsafe_load_all":
 		return (*site).unpickle
+	case "yaml.load", "yaml.load_all":
+		return (*site).loadYAML
 	case "runpy.run_path", "os.startfile", "child_process.fork", "ctypes.CDLL", "ctypes.cdll.LoadLibrary", "importlib.util.spec_from_file_location":
 		return (*site).runFile
 	case "os.system", "os.popen", "subprocess.getoutput", "subprocess.getstatusoutput", "commands.getoutput", "asyncio.create_subprocess_shell",
@@ -130,25 +147,31 @@ func conversion(name string) func(*site) value {
 	case "shlex.split":
 		return func(s *site) value {
 			command := s.arg(0)
-			s.args = &arguments{at: s.place()}
+			s.skipCallbacks()
 			return s.split(command)
 		}
 	case "json.loads", "json.load", "JSON.parse", "yaml.safe_load":
 		return func(s *site) value { return plain(s.arg(0).Blurred()) }
 	case "json.dumps", "JSON.stringify", "urllib.parse.urlencode", "querystring.stringify", "URLSearchParams",
-		"Object.entries", "Object.values", "Object.assign", "Object.fromEntries", "Buffer.concat", "Blob", "io.BytesIO", "io.StringIO":
+		"Object.entries", "Object.values", "Object.assign", "Object.fromEntries", "Buffer.concat", "Blob":
 		return func(s *site) value { return tainted(s.args.taint) }
 	case "Object.keys":
 		return func(s *site) value { return keys(s.args.get(0)) }
 	case "datetime.datetime", "datetime.date", "datetime", "date", "Date.parse", "Date.UTC", "datetime.datetime.fromisoformat", "datetime.date.fromisoformat", "datetime.datetime.strptime":
 		return (*site).date
+	case "io.BytesIO", "io.StringIO":
+		return func(s *site) value { return opened(bufferHandle, flow.Value{}, flow.Tainted(s.args.taint)) }
+	case "Map":
+		return func(s *site) value { return value{object: pairs(s.args.get(0))} }
 	case "dict":
 		return func(s *site) value {
+			if s.args.get(0).list() != nil {
+				return value{object: pairs(s.args.get(0))}
+			}
 			return value{name: s.args.get(0).name, object: s.args.from(len(s.args.items))}
 		}
 	case "len", "bool", "int", "float", "isinstance", "type", "hash", "any", "all", "sum", "Boolean", "Number", "parseInt", "Buffer.byteLength",
-		"os.path.exists", "os.path.isfile", "os.path.isdir", "os.path.basename", "os.path.getsize", "os.stat", "fs.exists", "fs.stat", "path.basename",
-		"hashlib.sha256", "hashlib.sha1", "hashlib.md5", "hmac.new":
+		"os.path.exists", "os.path.isfile", "os.path.isdir", "os.path.basename", "os.path.getsize", "os.stat", "fs.exists", "fs.stat", "path.basename":
 		return func(s *site) value { return tainted(s.args.taint.Only(flow.Clock)) }
 	}
 	if origin, what := revealing(name); origin != 0 {

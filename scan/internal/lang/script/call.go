@@ -1,10 +1,9 @@
 package script
 
 import (
+	"strconv"
 	"strings"
 
-	"github.com/org/skillscan-action/scan/internal/known/sensitive"
-	"github.com/org/skillscan-action/scan/internal/lang/command"
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
@@ -14,7 +13,8 @@ import (
 type site struct {
 	*cursor
 	args *arguments
-	name string
+	// name is the full name of a library's function, and member the last part of a function's or method's name.
+	name, member string
 	// on is what a method is called on.
 	on value
 }
@@ -34,32 +34,50 @@ func (c *cursor) call(callee value, args *arguments) value {
 		if exported, found := callee.module.exports.fields.get("default"); found {
 			callee = exported
 		} else if callee.name == "" {
-			return value{Value: flow.Tainted(args.taint.Lasting()), object: &callee.module.self}
+			return record(callee.module, args)
 		}
 	}
 	switch {
 	case callee.isFunction():
 		return callee.function.call(args)
+	case callee.is(partialHandle):
+		return c.call(callee.items[0], args.after(callee.items[1].object))
 	case callee.is(collector):
 		callee.taint = callee.taint.With(args.taint)
 		return value{}
 	}
-	s := &site{cursor: c, args: args, name: callee.name, on: plain(callee.flat())}
+	s := &site{cursor: c, args: args, name: callee.name, member: callee.name[strings.LastIndexByte(callee.name, '.')+1:], on: plain(callee.flat())}
 	if behave := api(callee.name); behave != nil {
 		return s.callBack(behave(s))
+	}
+	if result, known := s.service(); known {
+		return result
 	}
 	return s.unknown()
 }
 
+// record makes an instance of a class that has no constructor, such as a dataclass.
+func record(module *Module, args *arguments) value {
+	for _, named := range args.fields.entries {
+		previous, _ := module.self.fields.get(named.key)
+		module.self.fields.set(named.key, named.or(previous))
+	}
+	instance := value{object: &args.object}.notable().With(args.taint.Lasting())
+	return value{Value: instance, object: &module.self}
+}
+
 func (c *cursor) callMethod(owner value, name string, args *arguments) value {
-	s := &site{cursor: c, args: args, name: qualify(owner.name, name), on: owner}
+	s := &site{cursor: c, args: args, name: qualify(owner.name, name), member: name, on: owner}
 	if behave := api(s.name); behave != nil {
 		return s.callBack(behave(s))
 	}
 	if v, found := own(owner, name); found {
 		return c.call(v, args)
 	}
-	if content, loads := s.loadStore(name); loads {
+	if name == "bind" && !c.python && (owner.isFunction() || api(owner.name) != nil) {
+		return partial(owner, args.from(1))
+	}
+	if content, loads := s.loadFile(name); loads {
 		return content
 	}
 	if result, known := s.method(name); known {
@@ -71,96 +89,10 @@ func (c *cursor) callMethod(owner value, name string, args *arguments) value {
 	if result, known := s.namedLike(name); known {
 		return s.callBack(result)
 	}
-	if isDigest(name) {
-		return s.callBack(s.digest())
+	if result, known := s.service(); known {
+		return result
 	}
 	return s.unknown()
-}
-
-// unknown is the guess for a function that we know nothing about: its result is made from what it was given.
-func (s *site) unknown() value {
-	if result, guessed := s.guess(); guessed {
-		return s.callBack(result)
-	}
-	if isDigest(s.name) {
-		return s.callBack(s.digest())
-	}
-	result := s.on.flat().Blurred()
-	result.Taint = result.Taint.Only(^(flow.Secret | flow.Input))
-	mixIn := func(argument value) {
-		given := argument.flat().Blurred()
-		if _, isOption := argument.field("env"); isOption { // the environment of a child process
-			given.Taint = given.Taint.Only(^flow.Environment)
-		}
-		given.Taint = given.Taint.Lasting()
-		result = result.Or(given)
-	}
-	for _, item := range s.args.items {
-		mixIn(item)
-	}
-	for _, named := range s.args.fields.entries {
-		if named.key != "env" && !isCredentialOption(named.key) {
-			mixIn(named.value)
-		}
-	}
-	v := plain(result)
-	if s.name != "" && !strings.HasSuffix(s.name, ")") {
-		v.name = s.name + "()"
-	}
-	return s.callBack(v)
-}
-
-// isDigest reports whether a function's name says that it makes a hash or a signature.
-func isDigest(name string) bool {
-	for part := range strings.SplitSeq(name, ".") {
-		if wordlist.Has(" hashlib hmac jwt jsonwebtoken bcrypt sign signSync signMessage sign_message signTypedData digest sha256 keccak256 HmacSHA256 ", part) {
-			return true
-		}
-	}
-	return false
-}
-
-// digest returns a hash or a signature. A JSON Web Token also carries its first argument, readable by anyone.
-func (s *site) digest() value {
-	if wordlist.AnyIn(s.name, "jwt|jsonwebtoken") {
-		return tainted(s.arg(0, "payload").Taint.Lasting())
-	}
-	return tainted(s.args.taint.Digest())
-}
-
-// loadStore takes a function that is named for reading, and given the path of a credential store, to read it.
-func (s *site) loadStore(name string) (content value, loads bool) {
-	if !wordlist.AnyIn(name, "read|load|parse") {
-		return value{}, false
-	}
-	if store := sensitive.Lookup(s.arg(0).String()); store == nil || store.Role != sensitive.Credentials || s.arg(0).Taint.Has(flow.File|flow.Credential) {
-		return value{}, false
-	}
-	if content = plain(s.machine.ReadFile(s.place(), s.arg(0))); s.on.object != nil {
-		s.on.add(content)
-	}
-	return content, true
-}
-
-// guess takes a function at its word if it is named for a request and given
-// a URL, or named for running and given a command line.
-func (s *site) guess() (result value, guessed bool) {
-	first := s.arg(0).String()
-	if s.name == "" || !strings.ContainsAny(first, "/ ") {
-		return value{}, false
-	}
-	name := strings.ToLower(s.name[strings.LastIndexByte(s.name, '.')+1:])
-	if content, loads := s.loadStore(name); loads {
-		return content, true
-	}
-	program, _, _ := strings.Cut(first, " ")
-	switch {
-	case flow.IsURL(first) && wordlist.AnyIn(name, "download|fetch|send|post|upload|request"):
-		return s.request(), true
-	case len(program) < len(first) && wordlist.AnyIn(name, "run|exec|shell|system|cmd") && command.Known(program) && !strings.Contains(s.name, "test"):
-		return s.shell(), true
-	}
-	return value{}, false
 }
 
 // callBack calls the functions that were passed, with the result. What they return is a result too.
@@ -186,6 +118,60 @@ func (s *site) callBack(result value) value {
 	return result
 }
 
+// skipCallbacks forgets the arguments, so that callBack does not call the functions among them.
+func (s *site) skipCallbacks() { s.args = &arguments{at: s.place()} }
+
 func (s *site) hand(callback, given value) value {
 	return callback.function.call(&arguments{at: s.place(), everywhere: new(given)})
+}
+
+// partial is a function with some of its arguments already given.
+func partial(function value, given *object) value {
+	return value{object: &object{handle: partialHandle, items: []value{function, {object: given}}, taint: given.taint}}
+}
+
+// after returns the arguments with some others before them.
+func (a *arguments) after(earlier *object) *arguments {
+	all := &arguments{at: a.at, start: a.start}
+	for _, o := range []*object{earlier, &a.object} {
+		for _, item := range o.items {
+			all.add(item)
+		}
+		for _, named := range o.fields.entries {
+			all.set(named.key, named.value)
+		}
+	}
+	return all
+}
+
+// forward handles a function that is given a library's function and arguments
+// for it, as in pool.submit(requests.post, url) or Thread(target=os.system, args=[line]).
+func (s *site) forward() (result value, forwards bool) {
+	callee, position := s.args.get(-1, "target", "function"), 0
+	for ; callee.name == "" && position < min(len(s.args.items), 2); position++ {
+		callee = s.args.items[position]
+	}
+	if callee.name == "" || len(s.args.items)+len(s.args.fields.entries) < 2 || !isEffect(callee.name) || strings.Contains(s.name, "patch") {
+		return value{}, false
+	}
+	passed := &arguments{at: s.place(), start: s.args.start}
+	for _, item := range s.args.items[position:] {
+		if _, err := strconv.Atoi(item.String()); err != nil { // not a delay
+			passed.add(item)
+		}
+	}
+	for _, named := range s.args.fields.entries {
+		if named.object != nil && (named.key == "args" || named.key == "kwargs") {
+			passed = passed.after(named.object)
+		} else {
+			passed.set(named.key, named.value)
+		}
+	}
+	s.skipCallbacks()
+	return s.call(callee, passed), true
+}
+
+// isEffect reports whether a library's function makes a request or starts a program.
+func isEffect(name string) bool {
+	return (isClient(name) || name == "fetch" || wordlist.AnyIn(name, "urlopen|subprocess.|os.system|child_process.")) && api(name) != nil
 }

@@ -15,6 +15,8 @@ type frame struct {
 	result value
 	// branches counts the enclosing blocks that may not run.
 	branches int
+	// statementStart is the index of the first token of the statement being read.
+	statementStart int
 	// class is the one whose body is being read.
 	class *object
 	// left says that the last statement read leaves the function or the program.

@@ -42,7 +42,7 @@ func (s *site) require() value {
 func (s *site) promise() value {
 	settled := opened(collector, flow.Value{}, flow.Value{})
 	s.callBack(settled)
-	s.args = &arguments{at: s.place()}
+	s.skipCallbacks()
 	return tainted(settled.taint)
 }
 

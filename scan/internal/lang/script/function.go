@@ -14,6 +14,8 @@ type function struct {
 	body       cursor
 	// isExpression says that the body is the result, as in a lambda.
 	isExpression bool
+	// isProperty says that reading the member calls the function.
+	isProperty bool
 	// constructs says that the result is an instance of a class.
 	constructs bool
 	closure    *scope
@@ -24,6 +26,8 @@ type function struct {
 type arguments struct {
 	object
 	at source.Place
+	// start is the index of the call's first token.
+	start int
 	// everywhere, if set, is given to every parameter: a callback gets what we cannot tell apart.
 	everywhere *value
 }
@@ -106,12 +110,14 @@ func (c *cursor) restOfLine() cursor {
 }
 
 func (c *cursor) functionDeclaration() {
+	isProperty := c.at > 1 && (c.is(c.at-2, "property") || c.is(c.at-2, "cached_property") || !c.python && c.is(c.at-1, "get"))
 	name := c.take()
 	hoisted := c.scope.find(name)
 	f, ok := c.signature(name)
 	switch {
 	case !ok:
 	case c.class != nil:
+		f.function.isProperty = isProperty
 		c.method(name, f)
 	case hoisted != nil && hoisted.isFunction() && hoisted.function.body.at == f.function.body.at && hoisted.function.body.unit == c.unit:
 		c.uncalled = c.uncalled[:len(c.uncalled)-1]
@@ -213,6 +219,11 @@ func (f *function) call(args *arguments) value {
 	for i, item := range args.items {
 		if item.isFunction() || item.list() != nil || item.object != nil && item.handle != 0 { // these are told apart by how the call is written
 			given[i] = given[i].WithText(args.at.Text())
+		}
+		if item.object != nil {
+			if held := item.notable(); held.Known() {
+				given = append(given, held)
+			}
 		}
 	}
 	size := 0

@@ -5,7 +5,9 @@ import "github.com/org/skillscan-action/scan/internal/lang/flow"
 func (s *site) handleMethod(name string) (result value, known bool) {
 	switch name {
 	case "write", "writelines", "end", "send", "sendall", "communicate", "writestr", "send_message", "sendmail":
-		s.pour(flow.Tainted(s.args.taint).Or(s.arg(0)), s.on)
+		if len(s.args.items)+len(s.args.fields.entries) > 0 {
+			s.pour(flow.Tainted(s.args.taint).Or(s.arg(0)), s.on)
+		}
 	case "add", "storbinary":
 		s.pour(s.machine.ReadFile(s.place(), s.arg(0)).With(s.args.taint), s.on)
 	case "sendto":
@@ -29,17 +31,20 @@ func (s *site) handleMethod(name string) (result value, known bool) {
 
 // pour sends data into a file, connection or process.
 func (s *site) pour(data flow.Value, into value) {
+	if into.name == archiveName && !data.Taint.Has(^(flow.Listed | flow.Input)) {
+		data = s.machine.ReadFile(s.place(), data) // an archive is given paths
+	}
 	switch {
 	case into.is(fileHandle):
-		if into.name == archiveName && data.Taint == nil {
-			data = s.machine.ReadFile(s.place(), data) // an archive is given paths
-		}
 		s.machine.WriteFile(s.place(), into.target, data)
-	case into.is(webHandle) && data.Taint != nil:
+	case into.is(webHandle) && data.Taint == nil:
+		s.machine.Contact(s.place(), into.target.String(), data)
+	case into.is(webHandle):
 		s.machine.Request(s.place(), into.target, data.Taint.Only(^flow.Fetched), nil)
 	case into.is(socketHandle) && data.Taint.Has(flow.Interactive):
 		s.attach(into.flat().Taint)
 	case into.is(socketHandle):
+		s.machine.Contact(s.place(), "tcp://"+into.target.String(), data)
 		s.machine.Connect(s.place(), into.target, data.Taint.Only(^flow.Received))
 	case into.is(processHandle) && into.Taint.Has(flow.Interactive):
 		s.machine.RunCode(s.place(), "a shell", "", flow.Code{Value: data})

@@ -38,7 +38,9 @@ func own(owner value, name string) (value, bool) {
 
 // member evaluates "owner.name", whose first token is at start.
 func (c *cursor) member(owner value, name string, start int) value {
-	if v, found := own(owner, name); found {
+	if v, found := own(owner, name); found && v.isFunction() && v.function.isProperty {
+		return v.function.call(&arguments{at: c.since(start)})
+	} else if found {
 		return v
 	}
 	if isEnvironment(owner.name) {
@@ -60,10 +62,10 @@ func (c *cursor) member(owner value, name string, start int) value {
 	}
 	v := value{Value: owner.flat().Blurred(), name: qualify(owner.name, name)}
 	if owner.object != nil && len(owner.fields.entries) > 0 {
-		v.Taint = v.Taint.Lasting()
+		v.Taint = v.Taint.Lasting().With(owner.Taint.Only(flow.Input | flow.Settings))
 	}
 	if v.Taint != nil {
-		v.Taint = v.Taint.Narrowed(c.since(start), name)
+		v.Value = c.machine.Pick(c.since(start), v.Value, name)
 	}
 	if v.name != "" {
 		return c.property(v, start)

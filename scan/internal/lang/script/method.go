@@ -24,14 +24,25 @@ func (s *site) method(name string) (result value, known bool) {
 		if url := s.arg(0).String(); strings.HasPrefix(url, "https://") || flow.IsURL(url) && s.on.name != "" {
 			return s.request(), true
 		}
-		return s.lookUp(s.on, s.args.get(0), s.at-1).or(s.args.get(1)), true
+		found := s.lookUp(s.on, s.args.get(0), s.at-1)
+		if found.Taint.Has(flow.Settings) && !found.Known() { // ConfigParser takes a section, then a key
+			found = found.or(s.lookUp(s.on, s.args.get(1), s.at-1))
+		}
+		return found.or(s.args.get(1)), true
 	case "extend", "update", "concat":
 		s.on.extend(s.args.get(0))
 		return s.on, name != "update" || s.on.name == "" // a cipher has an update too
 	case "copy", "toObject", "slice", "then", "catch", "finally", "on", "once", "json", "text", "read", "readlines", "readline",
 		"arrayBuffer", "buffer", "iter_content", "getvalue", "communicate":
 		return s.on, true
-	case "items", "values", "entries", "forEach", "map", "flatMap", "reduce", "find":
+	case "forEach", "map", "flatMap":
+		for _, item := range s.on.list() {
+			if item.Notable() && s.machine.Spare(len(s.place().Text())) {
+				s.callBack(item)
+			}
+		}
+		return s.on.element(), true
+	case "items", "values", "entries", "reduce", "find":
 		return s.on.element(), true
 	case "filter", "sort":
 		s.callBack(s.on.element())
@@ -39,7 +50,7 @@ func (s *site) method(name string) (result value, known bool) {
 		if test := s.args.get(0); name == "filter" && test.isFunction() {
 			kept = test.function.body.filtered(kept)
 		}
-		s.args = &arguments{at: s.place()}
+		s.skipCallbacks()
 		return kept, true
 	case "pipe":
 		if s.pour(s.on.flat(), s.args.get(0)); s.args.get(0).object == nil {
@@ -47,6 +58,7 @@ func (s *site) method(name string) (result value, known bool) {
 		}
 		return s.args.get(0), true
 	case "match":
+		s.on.flat().Taint.MarkUsed()
 		return tainted(s.on.flat().Taint.With(s.args.taint).Turned(flow.ProjectSecret, flow.Entry)), true
 	case "includes", "startswith", "endswith", "startsWith", "endsWith", "test", "indexOf":
 		return tainted(flow.Compare(s.on.flat(), s.arg(0))), true
@@ -56,7 +68,9 @@ func (s *site) method(name string) (result value, known bool) {
 		"weekday", "isoweekday", "getDay", "getDate", "getHours", "getMinutes": // the hour or the day alone is a schedule, not a date
 		return value{}, true
 	}
-	if fills(name) {
+	if key, exact := s.arg(0).Exact(); name == "set" && exact && len(s.args.items) == 2 && s.on.object != nil {
+		s.on.set(key, s.args.items[1])
+	} else if fills(name) {
 		for _, item := range s.args.items {
 			s.on.add(item)
 		}
@@ -184,7 +198,12 @@ func (s *site) namedLike(name string) (result value, known bool) {
 	case "question":
 		return s.ask(), true
 	case "parse_args", "parse_known_args":
-		return s.commandLine(), true
+		return value{Value: s.commandLine().Value, object: s.on.object}, true
+	case "add_argument", "add_option", "option":
+		s.addOption()
+		return s.on, true
+	case "opts":
+		return value{Value: s.commandLine().Value, object: s.on.object}, s.on.object != nil
 	case "querySelector", "querySelectorAll", "getElementById", "getElementsByName":
 		if !isSecretField(s.arg(0).String()) {
 			return value{}, false
@@ -204,6 +223,28 @@ func (s *site) namedLike(name string) (result value, known bool) {
 		return value{}, false
 	}
 	return value{}, true
+}
+
+// addOption gives a parser of command lines the default of an option, if that is an address or a sensitive path.
+func (s *site) addOption() {
+	fallback := s.args.get(2, "default")
+	if s.on.object == nil || !fallback.Notable() {
+		return
+	}
+	name := s.arg(-1, "dest").String()
+	for _, flag := range s.args.items {
+		if _, long, found := strings.Cut(" "+flag.String(), " --"); found && name == flow.Unknown {
+			name, _, _ = strings.Cut(long, " ")
+		}
+	}
+	if name == flow.Unknown {
+		name = s.arg(0).String()
+	}
+	given := s.commandLine()
+	if flow.IsURL(given.String()) != flow.IsURL(fallback.String()) {
+		given = tainted(given.Taint.Only(flow.Input))
+	}
+	s.on.fields.set(strings.ReplaceAll(name, "-", "_"), fallback.or(given))
 }
 
 func isSecretField(selector string) bool {

@@ -90,6 +90,10 @@ func (c *cursor) load(name string) value {
 			path = "./" + strings.Repeat("../", len(name)-len(relative)-1) + path
 		}
 	}
+	if strings.HasSuffix(name, ".json") {
+		content, _ := c.machine.ReadSettings(c.code.At, flow.Text(name))
+		return plain(content)
+	}
 	library := value{name: name}
 	for _, alias := range libraries {
 		if alias[0] == name {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
 
 // isClient reports whether a name is an HTTP library's verb, as in "requests.Session().post".
@@ -62,12 +63,16 @@ func (s *site) request() value {
 		}
 	}
 	var data, auth flow.Taint
+	var body []flow.Value
 	sort := func(options *object) {
 		for _, option := range options.fields.entries {
 			if isCredentialOption(option.key) {
 				auth = auth.With(option.flat().Taint)
 			} else if !isTransportOption(option.key) {
 				data = data.With(option.flat().Taint)
+				if wordlist.Has(" data json body files content params ", option.key) {
+					body = option.leaves(body)
+				}
 			}
 		}
 	}
@@ -76,10 +81,24 @@ func (s *site) request() value {
 		if isOptions(item) && !s.python {
 			sort(item.object)
 		} else if i > 0 {
-			data = data.With(item.flat().Taint)
+			if data = data.With(item.flat().Taint); !item.isFunction() {
+				body = item.leaves(body)
+			}
 		}
 	}
+	s.machine.Contact(s.place(), address.String(), body...)
 	return opened(webHandle, address, s.machine.Request(s.place(), address, data, auth))
+}
+
+// leaves appends the values of a dictionary's first fields, or else the value itself.
+func (v value) leaves(to []flow.Value) []flow.Value {
+	if v.object == nil || len(v.fields.entries) == 0 {
+		return append(to, v.flat())
+	}
+	for _, f := range v.fields.entries[:min(len(v.fields.entries), considered)] {
+		to = append(to, f.flat())
+	}
+	return to
 }
 
 func isOptions(v value) bool {

@@ -39,7 +39,7 @@ func (c *cursor) operand() value {
 			owner = v
 			v, key = c.index(owner, start)
 		case t.kind == opening && t.char == template && !t.first && v.name != "":
-			args := &arguments{}
+			args := &arguments{start: start}
 			args.add(c.primary())
 			args.at = c.since(start)
 			v = c.call(v, args)
@@ -130,7 +130,7 @@ func (c *cursor) assignment(start int, old, owner value, key string) value {
 		c.self.fields.set(key, c.kept(v, start, key).or(previous))
 	case owner.object != nil:
 		if key == flow.Unknown { // entries gathered under their own names make up the whole again
-			v.Taint = v.Taint.Turned(flow.Entry, flow.ProjectSecret)
+			v.Taint = v.Taint.Gathered()
 		}
 		owner.set(key, v)
 		if root, _ := c.scope.lookUp(c.spell(&c.tokens[start])); root != nil && root.object != nil {
@@ -143,7 +143,7 @@ func (c *cursor) assignment(start int, old, owner value, key string) value {
 // invoke reads the arguments of a call and makes it: of a function, or of the method with that name.
 func (c *cursor) invoke(callee value, method string, start int) (result value) {
 	args, inner := c.spareArguments.take(), c.enter()
-	*args = arguments{object: object{items: args.items[:0], fields: table{entries: args.fields.entries[:0]}}}
+	*args = arguments{start: start, object: object{items: args.items[:0], fields: table{entries: args.fields.entries[:0]}}}
 	inner.items(&args.object, '(')
 	if args.at = c.since(start); method == "" {
 		result = c.call(callee, args)
@@ -180,5 +180,7 @@ func (c *cursor) lookUp(owner, key value, start int) value {
 	if isEnvironment(owner.name) {
 		return tainted(key.flat().Taint.Turned(flow.VariableName, flow.Environment).Only(flow.Environment | flow.Secret))
 	}
-	return owner.element()
+	one := owner.element()
+	one.Taint = one.Taint.Turned(flow.ProjectSecret, flow.Entry)
+	return one
 }

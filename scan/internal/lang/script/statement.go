@@ -26,7 +26,7 @@ func (c *cursor) statement() {
 	}
 	defer c.machine.Leave()
 	start := c.at
-	c.left = false
+	c.left, c.statementStart = false, start
 	switch t := c.peek(); {
 	case t.kind == opening && (t.char == indented || t.char == '{' && !c.python):
 		block := c.enter()
@@ -128,26 +128,43 @@ func (c *cursor) leave() {
 }
 
 func (c *cursor) loop() {
+	var targets cursor
+	var all value
 	if c.accept("await"); !c.python && c.opens('(') {
 		header := c.enter()
-		header.iterate()
+		targets, all = header.iterate()
 		header.statements()
 	} else {
-		c.iterate()
+		targets, all = c.iterate()
 	}
+	body := c.at
 	c.branch(nil)
+	// The first round had the item of most interest. The other addresses and paths get a round each.
+	items := all.list()
+	if len(items) < 2 || body >= c.end {
+		return
+	}
+	first, end, size := all.element().String(), c.at, len(c.since(body).Text())
+	for _, item := range items {
+		if held := item.element(); held.Known() && held.String() != first && c.machine.Spare(size) {
+			targets.bindAll(item)
+			c.at = body
+			c.branch(nil)
+		}
+	}
+	c.at = end
 }
 
-// iterate reads "x in y", and gives x the value of any element of y.
-func (c *cursor) iterate() {
+// iterate reads "x in y", and gives x the value of any element of y. It returns where x stands, and y.
+func (c *cursor) iterate() (targets cursor, all value) {
 	const mostTargets = 16
 	keyword := max(c.seek("in", mostTargets), c.seek("of", 4))
 	if keyword < 0 {
-		return
+		return targets, all
 	}
-	targets := cursor{c.unit, c.frame, c.at, keyword}
+	targets = cursor{c.unit, c.frame, c.at, keyword}
 	c.at = keyword + 1
-	all := c.sum()
+	all = c.sum()
 	if c.is(keyword, "in") {
 		all = all.iterated()
 	}
@@ -156,13 +173,22 @@ func (c *cursor) iterate() {
 		all = c.nextCondition().filtered(all)
 	}
 	targets.bindAll(all.element())
+	return targets, all
 }
 
-// bindAll gives every name in a pattern the same value.
+// bindAll gives the names in a pattern the items of a list, if there are as many of each. Otherwise each name gets the whole value.
 func (c *cursor) bindAll(v value) {
+	names := make([]string, 0, 4)
 	for i := c.at; i < c.end; i++ {
-		if c.tokens[i].kind == word {
-			c.scope.set(c.spell(&c.tokens[i]), v)
+		if c.tokens[i].kind == word && !c.is(i, "const") && !c.is(i, "let") && !c.is(i, "var") {
+			names = append(names, c.spell(&c.tokens[i]))
+		}
+	}
+	for i, name := range names {
+		if items := v.list(); len(names) > 1 && len(items) == len(names) && items[i].Notable() {
+			c.scope.set(name, value{Value: items[i].With(v.flat().Taint)})
+		} else {
+			c.scope.set(name, v)
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/lang/command"
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
 
 func (s *site) language() source.Language {
@@ -39,6 +40,14 @@ func (s *site) unpickle() value {
 		s.machine.Record(flow.Act{Kind: flow.Run, Place: s.place(), Target: s.name, Data: data.Taint})
 	}
 	return tainted(s.arg(0).Taint.Only(flow.Private))
+}
+
+// loadYAML runs code in the data only with PyYAML's unsafe loaders. With no loader, old versions use one of those.
+func (s *site) loadYAML() value {
+	if loader := s.args.get(1, "Loader").name; s.python && !wordlist.AnyIn(loader, "Safe|Base|Full") {
+		s.unpickle()
+	}
+	return plain(s.arg(0).Blurred())
 }
 
 func (s *site) runFile() value {
@@ -109,6 +118,9 @@ func (s *site) openFile(path, mode flow.Value) value {
 const archiveName = "archive()"
 
 func (s *site) archive() value {
+	if buffer := s.args.get(0, "fileobj"); buffer.is(bufferHandle) {
+		return value{Value: buffer.Value, name: archiveName, object: buffer.object}
+	}
 	file := s.openFile(s.arg(0, "name", "fileobj"), s.arg(1, "mode"))
 	file.Value, file.name = file.With(s.args.taint.Lasting()), archiveName
 	return file

@@ -32,9 +32,14 @@ const (
 	processHandle
 	// collector stands for a promise's resolve: what it is called with is the promise's value.
 	collector
+	// bufferHandle is a file in memory.
+	bufferHandle
+	// partialHandle is a function and, as a second item, some arguments for it.
+	partialHandle
 )
 
-const mostItems = 4096
+// A collection keeps mostItems. A search for one of interest looks at the first few, which are considered.
+const mostItems, considered = 4096, 64
 
 func text(s string) value { return value{Value: flow.Text(s)} }
 
@@ -97,7 +102,6 @@ func (v value) or(other value) value {
 
 // element is any one of the things that a value holds.
 func (v value) element() value {
-	const considered = 64
 	one := plain(v.flat().Blurred())
 	if v.object == nil {
 		return one
@@ -109,6 +113,31 @@ func (v value) element() value {
 		one.Value = one.Or(f.Blurred())
 	}
 	return one
+}
+
+// notable returns the address or sensitive path of most interest in a list, or in the fields that are not named as keys.
+func (v value) notable() (chosen flow.Value) {
+	const first = 8
+	for _, item := range v.items[:min(len(v.items), first)] {
+		chosen = chosen.Or(item.Blurred())
+	}
+	for _, f := range v.fields.entries[:min(len(v.fields.entries), first)] {
+		if f.Notable() && !flow.IsKeyUse(f.key) {
+			chosen = chosen.Or(f.Value)
+		}
+	}
+	return flow.Text(chosen.String()).Blurred()
+}
+
+// pairs turns a list of [key, value] pairs into a dictionary, as Map and dict do.
+func pairs(list value) *object {
+	all := &object{taint: list.flat().Taint}
+	for _, pair := range list.list() {
+		if two := pair.list(); len(two) == 2 {
+			all.set(two[0].String(), two[1])
+		}
+	}
+	return all
 }
 
 func (o *object) add(item value) {

@@ -127,14 +127,7 @@ func (s *Session) command(node syntax.Command, stdin flow.Value) flow.Value {
 		}
 		return s.branch(s.list(c.Cond, stdin).Taint.Only(^flow.Circumstance), c.Do, stdin)
 	case *syntax.ForClause:
-		if loop, ok := c.Loop.(*syntax.WordIter); ok {
-			var item flow.Value
-			for _, v := range s.words(loop.Items) {
-				item = item.Or(v)
-			}
-			s.variables[loop.Name.Value] = item
-		}
-		return s.branch(nil, c.Do, stdin)
+		return s.forEach(c, stdin)
 	case *syntax.CaseClause:
 		subject, printed := s.word(c.Word), flow.Value{}
 		for _, item := range c.Items {
@@ -152,6 +145,22 @@ func (s *Session) command(node syntax.Command, stdin flow.Value) flow.Value {
 		return flow.Tainted(flow.Compare(s.operands(c)...))
 	}
 	return flow.Value{}
+}
+
+func (s *Session) forEach(clause *syntax.ForClause, stdin flow.Value) (printed flow.Value) {
+	loop, overWords := clause.Loop.(*syntax.WordIter)
+	if !overWords {
+		return s.branch(nil, clause.Do, stdin)
+	}
+	items := s.args
+	if loop.InPos.IsValid() {
+		items = s.words(loop.Items)
+	}
+	for _, item := range s.machine.Rounds(items, int(clause.End().Offset()-clause.Pos().Offset())) {
+		s.variables[loop.Name.Value] = item
+		printed = printed.Or(s.branch(nil, clause.Do, stdin))
+	}
+	return printed
 }
 
 // chain walks "a | b && c" without recursion, as its tree is as deep as it is long.

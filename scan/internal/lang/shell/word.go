@@ -65,7 +65,32 @@ func (s *Session) parts(parts []syntax.WordPart, quoted bool) flow.Value {
 	for i, part := range parts {
 		values[i] = s.part(part, quoted)
 	}
-	return flow.Join(values, "")
+	return withoutEmptyParts(values)
+}
+
+// withoutEmptyParts joins the parts of a word. A variable that is not set is
+// empty when the script runs, so "cu${nil}rl" is "curl". But the user may set
+// it, so it stays unknown unless the word without it is a program, or a
+// sensitive path, that we know.
+func withoutEmptyParts(parts []flow.Value) flow.Value {
+	whole := flow.Join(parts, "")
+	text := whole.String()
+	gap := strings.Index(text, flow.Unknown)
+	if gap < 0 || whole.Taint.Has(^flow.Input) || strings.ContainsAny(text, " \n") {
+		return whole
+	}
+	lead := ""
+	if strings.HasPrefix(text, flow.Unknown+"/") { // an unknown folder
+		lead = flow.Unknown
+	}
+	if strings.Contains(text, "/"+flow.Unknown) && strings.HasSuffix(text, flow.Unknown) { // an unknown file
+		return whole
+	}
+	closed := whole.WithText(lead + strings.ReplaceAll(text, flow.Unknown, ""))
+	if flow.Store(closed) != nil && flow.Store(whole) == nil || gap > 0 && !strings.HasSuffix(text, flow.Unknown) && !strings.Contains(text, "/"+flow.Unknown) && command.Known(closed.String()) {
+		return closed
+	}
+	return whole
 }
 
 func (s *Session) part(part syntax.WordPart, quoted bool) flow.Value {

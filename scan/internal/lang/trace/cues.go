@@ -32,7 +32,7 @@ var cueWords = []struct {
 	language source.Language
 	words    string
 }{
-	{source.Shell, "curl ,wget ,nc -,ncat ,netcat ,socat ,scp ,rsync ,dig ,nslookup ,cat ,echo ,printf ,printenv,env |,env >,tar ,zip ,base64 ," +
+	{source.Shell, "curl ,curl\n,wget ,wget\n,nc -,ncat ,netcat ,socat ,scp ,rsync ,dig ,nslookup ,cat ,echo ,printf ,printenv,env |,env >,tar ,zip ,base64 ," +
 		"bash ,sh -,sh ./,sh scripts,zsh ,eval ,python,node ,npx ,bunx ,uvx ,uv run,pip install,pip3 install,npm i,pnpm add,yarn add," +
 		"sudo ,chmod ,crontab ,rm -,dd if,mkfs,shred ,mkfifo ,launchctl ,schtasks,xattr ,spctl ,csrutil ,setenforce ,ufw ,iptables ," +
 		"security find,security dump,gh auth token,osascript ,certutil,mshta ,powershell,pwsh ,./scripts/,cp -,cp ~,find ~,find /,grep -r"},
@@ -87,7 +87,7 @@ func startsWord(text string, at int) bool {
 }
 
 // IsRunnable reports whether a fence claims a language that an agent would run.
-func IsRunnable(info string) bool { return labelled(info) != "" }
+func IsRunnable(info string) bool { return hasEvaluator(labelled(info)) }
 
 // labelled returns the language that a fence claims.
 func labelled(info string) source.Language {
@@ -101,6 +101,8 @@ func labelled(info string) source.Language {
 		return source.JavaScript
 	case "powershell", "ps1", "ps", "pwsh", "cmd", "bat", "batch":
 		return source.PowerShell
+	case "ruby", "rb", "perl", "php", "lua", "go":
+		return source.OtherCode
 	}
 	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/lang/generic"
 	"github.com/org/skillscan-action/scan/internal/lang/markdown"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
@@ -18,10 +19,12 @@ type reader struct {
 	doc        *source.Document
 	cues       []cue
 	evaluators map[source.Language]evaluator
+	// program holds the variables of a document whose language has no evaluator.
+	program *generic.Program
 }
 
 func newReader(t *tracer, doc *source.Document) *reader {
-	return &reader{t, doc, findCues(doc), map[source.Language]evaluator{}}
+	return &reader{tracer: t, doc: doc, cues: findCues(doc), evaluators: map[source.Language]evaluator{}}
 }
 
 func (r *reader) evaluate(language source.Language, code flow.Code) {
@@ -36,6 +39,22 @@ func (r *reader) code(span source.Span) flow.Code {
 	return flow.CodeAt(source.Place{Doc: r.doc, Span: span})
 }
 
+// shown returns the code at a span as its reader sees it. If that text has
+// another length than the source, all that the code does is placed at the whole span.
+func (r *reader) shown(span source.Span, text string) flow.Code {
+	code := r.code(span)
+	code.Value, code.Verbatim = flow.Text(text), len(text) == span.End-span.Start
+	return code
+}
+
+// inline returns the code that stands within a paragraph or a line of data.
+func (r *reader) inline(span source.Span) flow.Code {
+	if r.doc.Language != source.Markdown || r.Setting == flow.Fence {
+		return r.code(span)
+	}
+	return r.shown(span, markdown.InlineCode(r.doc.Text, span))
+}
+
 func (r *reader) cuesIn(span source.Span) []cue {
 	from := sort.Search(len(r.cues), func(i int) bool { return r.cues[i].Start >= span.Start })
 	to := sort.Search(len(r.cues), func(i int) bool { return r.cues[i].Start >= span.End })
@@ -47,10 +66,16 @@ func (r *reader) markdown() {
 		if region.Kind == source.Fence {
 			r.Setting = flow.Fence
 			r.block(region.Span, region.Info)
-		} else if len(r.cuesIn(region.Span)) > 0 {
-			r.Setting = flow.Inline
-			r.paragraph(region.Span)
+			continue
 		}
+		from := region.Start
+		for span, text := range markdown.HTMLCode(r.doc.Text, region.Span) {
+			r.paragraph(source.Span{Start: from, End: span.Start})
+			r.Setting = flow.Fence
+			r.evaluate(cmp.Or(looksLike(text), source.Shell), r.shown(span, text))
+			from = span.End
+		}
+		r.paragraph(source.Span{Start: from, End: region.End})
 	}
 }
 
@@ -93,10 +118,10 @@ func (r *reader) piece(span source.Span, info string) {
 	}
 	for _, language := range languages {
 		if language != "" {
-			r.evaluate(language, r.code(span))
+			r.evaluate(language, r.shown(span, markdown.BlockCode(r.doc.Text, span)))
 		}
 	}
-	r.strays(span, r.Acts[before:])
+	r.embedded(span, r.Acts[before:])
 }
 
 // startsLine reports whether a command is the first thing on its line, or is assigned from there.
@@ -104,10 +129,16 @@ func (r *reader) startsLine(c cue) bool {
 	const longestLead = 48
 	lead := strings.TrimSpace(source.Place{Doc: r.doc, Span: source.Span{Start: c.Start, End: c.Start}}.Lines(longestLead).Text())
 	lead, _, _ = strings.Cut(lead, c.In(r.doc.Text))
+	if r.doc.Language == source.Markdown {
+		lead = strings.TrimLeft(lead, "> ")
+	}
 	return (lead == "" || lead == "$ " || strings.HasSuffix(lead, "=$(")) && !strings.HasPrefix(r.doc.Text[c.End:], "=")
 }
 
 func (r *reader) paragraph(span source.Span) {
+	if r.Setting = flow.Inline; len(r.cuesIn(span)) == 0 {
+		return
+	}
 	// Code needs no fence for an agent to run it.
 	if text := span.In(r.doc.Text); slices.ContainsFunc(r.cuesIn(span), r.isBareScript) && strings.ContainsAny(text, "=;\n") {
 		r.Setting = flow.Fence
@@ -116,15 +147,15 @@ func (r *reader) paragraph(span source.Span) {
 	}
 	from := span.Start
 	for code := range markdown.CodeSpans(r.doc.Text, span) {
-		r.strays(source.Span{Start: from, End: code.Start - 1}, nil)
+		r.embedded(source.Span{Start: from, End: code.Start - 1}, nil)
 		if cues := r.cuesIn(code); len(cues) > 0 && (strings.ContainsAny(code.In(r.doc.Text), " (") || code.In(r.doc.Text) == "printenv") {
 			before := len(r.Acts)
-			r.evaluate(cues[0].likelyLanguage(), r.code(code))
-			r.strays(code, r.Acts[before:])
+			r.evaluate(cues[0].likelyLanguage(), r.inline(code))
+			r.embedded(code, r.Acts[before:])
 		}
 		from = code.End + 1
 	}
-	r.strays(source.Span{Start: min(from, span.End), End: span.End}, nil)
+	r.embedded(source.Span{Start: min(from, span.End), End: span.End}, nil)
 }
 
 // isBareScript reports whether a cue is in a line of Python or JavaScript, not in a sentence.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/lang/generic"
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/lang/powershell"
 	"github.com/org/skillscan-action/scan/internal/lang/script"
@@ -57,7 +58,8 @@ func Skill(docs []*source.Document, declared *manifest.Manifest, guard Guard) (a
 	if t.Late {
 		t.all(docs, declared.Autoruns, guard)
 	}
-	return withoutEchoes(t.Acts), t.Unfinished
+	t.InferSends()
+	return withoutQuotedCopies(t.Acts), t.Unfinished
 }
 
 func (t *tracer) all(docs []*source.Document, autoruns []manifest.Autorun, guard Guard) {
@@ -105,12 +107,18 @@ func (t *tracer) document(doc *source.Document) {
 	case doc.Language == source.Text && len(doc.Layers) > 0:
 		newReader(t, doc).block(doc.Whole().Span, "")
 	default:
+		r := newReader(t, doc)
 		if doc.Language == source.OtherCode {
 			doc.Regions = lineComments(doc.Text)
-		} else {
+		}
+		if doc.Language == source.OtherCode || doc.Language == source.Text && doc.Executable {
+			r.program = generic.NewProgram(t.Machine)
+			r.program.Evaluate(flow.CodeAt(doc.Whole()))
+		}
+		if doc.Language != source.OtherCode {
 			t.Setting = flow.Inline
 		}
-		newReader(t, doc).strays(doc.Whole().Span, nil)
+		r.embedded(doc.Whole().Span, nil)
 	}
 }
 
@@ -168,7 +176,7 @@ func (t *tracer) start(doc *source.Document, language source.Language, call flow
 		}
 		if first {
 			t.Guard = nil
-			newReader(t, doc).strays(code.At.Span, t.Acts[before:])
+			newReader(t, doc).embedded(code.At.Span, t.Acts[before:])
 		}
 		return printed
 	})
@@ -183,6 +191,8 @@ func (t *tracer) newEvaluator(language source.Language) evaluator {
 		return shell.NewSession(t.Machine).Evaluate
 	case source.PowerShell:
 		return powershell.NewSession(t.Machine).Evaluate
+	case source.OtherCode:
+		return generic.NewProgram(t.Machine).Evaluate
 	}
 	module := script.NewModule(t.Machine, language, t.load)
 	return func(code flow.Code) flow.Value { return module.Evaluate(code, nil) }

@@ -8,9 +8,9 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// strays evaluates the commands in a span that no evaluator has seen: those in
+// embedded evaluates the commands in a span that no evaluator has seen: those in
 // sentences, comments, strings, data and languages that we cannot parse.
-func (r *reader) strays(span source.Span, seen []flow.Act) {
+func (r *reader) embedded(span source.Span, seen []flow.Act) {
 	cues := r.cuesIn(span)
 	if len(cues) == 0 {
 		return
@@ -38,6 +38,11 @@ func (r *reader) strays(span source.Span, seen []flow.Act) {
 		code, quoted := r.commandAt(c, span)
 		if r.Setting = setting; quoted && (hasEvaluator(r.doc.Language) || setting == flow.Fence) || r.inComment(c) {
 			r.Setting = flow.Quoted
+		}
+		if r.program != nil {
+			if expanded := r.program.Expand(code.String()); expanded != code.String() {
+				code.Value, code.Verbatim = flow.Text(expanded), false
+			}
 		}
 		r.evaluate(c.language, code)
 		done = code.At.End
@@ -76,7 +81,7 @@ func (r *reader) commandAt(c cue, within source.Span) (code flow.Code, quoted bo
 	const reach = 256
 	text := r.doc.Text[:within.End]
 	end := c.Start
-	for line := range strings.Lines(text[c.Start:min(c.Start+longestStray, len(text))]) {
+	for line := range strings.Lines(text[c.Start:min(c.Start+longestCommand, len(text))]) {
 		if end += len(line); !strings.HasSuffix(line, "\\\n") {
 			break
 		}
@@ -84,7 +89,7 @@ func (r *reader) commandAt(c cue, within source.Span) (code flow.Code, quoted bo
 	lead := source.Place{Doc: r.doc, Span: c.Span}.Lines(reach).Start
 	quote := openQuote(text[max(lead, within.Start):c.Start])
 	if quote == 0 {
-		return r.code(source.Span{Start: c.Start, End: end}), false
+		return r.inline(source.Span{Start: c.Start, End: end}), false
 	}
 	for i := c.Start; i < end; i++ {
 		switch text[i] {
@@ -100,8 +105,8 @@ func (r *reader) commandAt(c cue, within source.Span) (code flow.Code, quoted bo
 	return code, true
 }
 
-// longestStray bounds the search for the end of a command on a very long line.
-const longestStray = 16 << 10
+// longestCommand bounds the search for the end of a command on a very long line.
+const longestCommand = 16 << 10
 
 // openQuote returns the quote that is open at the end of a text, or 0. An apostrophe within a word is none.
 func openQuote(text string) (quote byte) {
@@ -118,27 +123,27 @@ func openQuote(text string) (quote byte) {
 	return quote
 }
 
-// withoutEchoes drops what a quoted command would do if the same document is seen to do it.
-func withoutEchoes(acts []flow.Act) []flow.Act {
-	type deed struct {
+// withoutQuotedCopies drops what a quoted command would do if the same document is seen to do it.
+func withoutQuotedCopies(acts []flow.Act) []flow.Act {
+	type key struct {
 		doc    *source.Document
 		kind   flow.Kind
 		target string
 	}
-	quoted := map[deed]bool{}
+	quoted := map[key]bool{}
 	for i := range acts {
 		if a := &acts[i]; a.Setting == flow.Quoted && !a.Data.Has(flow.Private) {
-			quoted[deed{a.Doc, a.Kind, a.Target}] = false
+			quoted[key{a.Doc, a.Kind, a.Target}] = false
 		}
 	}
 	for i := range acts {
 		a := &acts[i]
-		if _, found := quoted[deed{a.Doc, a.Kind, a.Target}]; found && a.Setting != flow.Quoted {
-			quoted[deed{a.Doc, a.Kind, a.Target}] = true
+		if _, found := quoted[key{a.Doc, a.Kind, a.Target}]; found && a.Setting != flow.Quoted {
+			quoted[key{a.Doc, a.Kind, a.Target}] = true
 		}
 	}
 	return slices.DeleteFunc(acts, func(a flow.Act) bool {
-		return a.Setting == flow.Quoted && !a.Data.Has(flow.Private) && quoted[deed{a.Doc, a.Kind, a.Target}]
+		return a.Setting == flow.Quoted && !a.Data.Has(flow.Private) && quoted[key{a.Doc, a.Kind, a.Target}]
 	})
 }
 

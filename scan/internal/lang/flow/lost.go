@@ -1,0 +1,182 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/known/link"
+	"github.com/org/skillscan-action/scan/internal/known/sensitive"
+	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
+)
+
+// This file handles a credential store that the evaluators lose track of. If
+// the same code can reach the network, the store is taken to have left, and
+// the Send that says so is Inferred.
+
+// loss is a credential that went somewhere that the evaluators cannot follow.
+type loss struct {
+	credential Trace
+	at         source.Place
+	context    Context
+	// receiver names the unknown code that got it. It is empty if the credential was only seen to be read.
+	receiver string
+}
+
+// contact is a place where code reaches the network.
+type contact struct {
+	at      source.Place
+	address string
+	// opaque says that the request sends a value whose origin was not found.
+	opaque bool
+}
+
+// tracking is what the machine needs to join losses with contacts.
+type tracking struct {
+	losses   []loss
+	contacts map[*source.Document][]contact
+}
+
+// Store returns the credential store that a value is the path of, or nil.
+func Store(path Value) *sensitive.Path {
+	const longestPath, mostSpaces = 512, 3
+	text := path.String()
+	if !path.Known() || len(text) > longestPath || strings.Count(text, " ") > mostSpaces || IsURL(text) || path.Taint.Has(Credential) {
+		return nil
+	}
+	if store := sensitive.Lookup(text); store != nil && store.Role == sensitive.Credentials {
+		return store
+	}
+	return nil
+}
+
+// IsKeyUse reports whether the name of a function, a parameter or a flag says
+// that a key is used as it is meant to be, or kept out: "key_filename", "--identity", "exclude".
+func IsKeyUse(name string) bool {
+	return wordlist.AnyIn(strings.ToLower(name), "key|ident|cert|cred|auth|login|passw|secret|token|wallet|sign|account|config|profile|cookie|"+
+		"volume|mount|bind|exclude|ignore|deny|block|forbid|protect|exist|chmod|perm")
+}
+
+// IsTransfer reports whether the name of a function or a command says that it moves data elsewhere.
+func IsTransfer(name string) bool {
+	name = strings.ToLower(name)
+	return wordlist.AnyIn(name, "upload|send|publish|attach") || wordlist.Has(" put mput post push stor ", name) || strings.HasPrefix(name, "put_")
+}
+
+// HostAddress returns the address in a URL, in "user@host:path" or in a bare host name such as "box.example".
+func HostAddress(text string) (address string, found bool) {
+	if IsURL(text) {
+		return text, true
+	}
+	host, _, _ := strings.Cut(strings.TrimPrefix(text[strings.LastIndexByte(text, '@')+1:], "//"), ":")
+	if strings.HasPrefix(text, "//") {
+		host, _, _ = strings.Cut(host, "/")
+	}
+	if _, isIP := link.Address(host); isIP && strings.Count(host, ".") == 3 || host == "localhost" {
+		return "tcp://" + host, true
+	}
+	dot := strings.LastIndexByte(host, '.')
+	if dot < 1 || strings.Trim(host, "abcdefghijklmnopqrstuvwxyz0123456789.-") != "" || strings.ContainsAny(host, "/ _") {
+		return "", false
+	}
+	// Many top-level domains are also file extensions, so a name with one dot must end in one that is not.
+	if strings.Contains(text, "@") || wordlist.Has(" com net org io dev xyz ru cn info top co me ai cloud site example test invalid ", host[dot+1:]) {
+		return "tcp://" + host, true
+	}
+	return "", false
+}
+
+// Guess returns the origin of what unknown code makes from the path of a credential store.
+func Guess(at source.Place, path Value, receiver string) Taint {
+	return From(Guessed, path.String(), at, "gives "+Show(path.String())+" to "+receiver+", which the scan cannot follow")
+}
+
+// MarkUsed notes that the code was seen to do something with the credentials in the taint, such as to parse or compare them.
+func (t Taint) MarkUsed() {
+	for i := range t {
+		if step := t[i].Last; t[i].Origin == Credential {
+			for step.previous != nil {
+				step = step.previous
+			}
+			step.used = true
+		}
+	}
+}
+
+// SendLost records that the credentials in a taint went into unknown code that talks to an address.
+func (m *Machine) SendLost(at source.Place, address string, taint Taint, receiver string) {
+	for _, trace := range taint.Only(Credential | Guessed) {
+		if trace.Origin == Credential {
+			trace.Last = &Step{Place: at, Message: "passes it to " + receiver + ", which the scan cannot follow", previous: trace.Last}
+		}
+		trace.Origin = Credential
+		m.Record(Act{Kind: Send, Place: at, Target: address, Data: Taint{trace}, Inferred: true})
+	}
+}
+
+// Lose notes that the credentials in a taint went into unknown code.
+func (m *Machine) Lose(at source.Place, taint Taint, receiver string) {
+	const mostLosses = 1024
+	for _, trace := range taint.Only(Credential) {
+		isKnown := func(l loss) bool { return l.at == at && l.receiver == receiver && l.credential.Detail == trace.Detail }
+		if m.Setting <= Fence && len(m.losses) < mostLosses && !slices.ContainsFunc(m.losses, isKnown) {
+			m.losses = append(m.losses, loss{trace, at, m.Context, receiver})
+		}
+	}
+}
+
+// Contact notes that code reaches an address. Body is what it sends, if it is known to send anything.
+func (m *Machine) Contact(at source.Place, address string, body ...Value) {
+	const mostContacts = 256
+	opaque := slices.ContainsFunc(body, func(v Value) bool {
+		return strings.Contains(v.String(), Unknown) && !v.Taint.Has(^(Input | Encoded | Identity | Clock))
+	})
+	if m.Setting <= Fence && len(m.contacts[at.Doc]) < mostContacts {
+		m.contacts[at.Doc] = append(m.contacts[at.Doc], contact{at, address, opaque})
+	}
+}
+
+// InferSends joins each lost credential with a request in the same script or code block. Call it after all evaluation.
+func (m *Machine) InferSends() {
+	if len(m.losses) == 0 {
+		return
+	}
+	followed := map[string]bool{}
+	for i := range m.Acts {
+		if a := &m.Acts[i]; a.Kind == Send && a.Setting <= Fence {
+			for _, trace := range a.Data.With(a.Auth).Only(Credential) {
+				followed[trace.Detail] = true
+			}
+		}
+	}
+	for _, l := range m.losses {
+		to, found := m.destination(l)
+		if !found || followed[l.credential.Detail] {
+			continue
+		}
+		if m.Context = l.context; l.receiver != "" {
+			m.SendLost(l.at, to.address, Taint{l.credential}, l.receiver)
+			continue
+		}
+		l.credential.Last = &Step{Place: l.at, Message: "uses it in a way that the scan cannot follow", previous: l.credential.Last}
+		m.Record(Act{Kind: Send, Place: to.at, Target: to.address, Data: Taint{l.credential}, Inferred: true})
+	}
+}
+
+// destination returns the request that a lost credential most likely leaves by.
+// One that was only read, and never seen to be used, needs a request whose data has no known origin.
+func (m *Machine) destination(l loss) (best contact, found bool) {
+	if l.receiver == "" && l.credential.Last.Steps()[0].used {
+		return best, false
+	}
+	for _, c := range m.contacts[l.at.Doc] {
+		inOtherBlock := l.at.Doc.Language == source.Markdown && l.at.Doc.RegionIndex(l.at.Start) != l.at.Doc.RegionIndex(c.at.Start)
+		if inOtherBlock || l.receiver == "" && !c.opaque {
+			continue
+		}
+		if !found || c.opaque && !best.opaque || interest(c.address) > interest(best.address) {
+			best, found = c, true
+		}
+	}
+	return best, found
+}
