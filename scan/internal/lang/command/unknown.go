@@ -106,7 +106,7 @@ func (c *call) sendIfAddressed(stores flow.Taint) {
 	given := stores.With(c.stdin.Taint)
 	for i, arg := range c.args {
 		if flag, _, _ := strings.Cut(arg.String(), "="); !flow.IsKeyUse(flag) && (i == 0 || !flow.IsKeyUse(c.args[i-1].String())) {
-			given = given.With(arg.Taint)
+			given = given.With(arg.Taint.Whole())
 		}
 	}
 	given.MarkUsed()

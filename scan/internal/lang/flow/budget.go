@@ -12,8 +12,8 @@ const (
 	mostActs = 500_000
 	// Work is counted in bytes handled. A document may take this much, and so many times its size.
 	baseWork, workPerByte = 4 << 20, 16
-	// Evaluating a byte of code costs this much work.
-	costOfEvaluating = 4
+	// A document may evaluate this many bytes again, and as many as the documents that it reaches have.
+	baseSpare = 32 << 10
 )
 
 // budget keeps evaluation linear: a few bytes of code can name a long string
@@ -28,6 +28,8 @@ type budget struct {
 	work, reserve int
 	// optional is what may be spent on repeated calls whose arguments hold nothing of interest.
 	optional int
+	// spare is what the current document may spend on calls and rounds of loops that differ by an address or a path.
+	spare int
 }
 
 // Allow sets the budget for a skill whose documents have this many bytes.
@@ -37,10 +39,18 @@ func (b *budget) Allow(size int) {
 }
 
 // Begin starts on a document, so that one which gives up leaves the next its turn.
-func (b *budget) Begin(doc *source.Document) { b.work = baseWork + workPerByte*len(doc.Text) }
+func (b *budget) Begin(doc *source.Document) {
+	b.work, b.spare = baseWork+workPerByte*len(doc.Text), baseSpare
+}
 
 // Extend adds to the current document's budget, when it reaches another for the first time.
-func (b *budget) Extend(doc *source.Document) { b.work += workPerByte * len(doc.Text) }
+func (b *budget) Extend(doc *source.Document) {
+	b.work += workPerByte * len(doc.Text)
+	b.spare += len(doc.Text)
+}
+
+// grant adds the work that code of this size takes to be evaluated once more.
+func (b *budget) grant(size int) { b.Spend(-workPerByte * size) }
 
 // Spend counts work. Once there is none left, Enter fails.
 func (b *budget) Spend(bytes int) {
@@ -82,23 +92,23 @@ func (b *budget) GiveUp(at source.Place, why string) {
 
 // Repeat pays for evaluating code that is not new text of the skill: a function called again, or code built by code.
 func (b *budget) Repeat(size int) {
-	const overhead = 64
+	const overhead, costOfEvaluating = 64, 4
 	b.Spend(costOfEvaluating * (overhead + size))
 }
 
 // Spare reports whether code of this size can be evaluated again with work to spare, and pays for it if so.
 // Calls and loops use this to give each address or path an act of its own.
 func (b *budget) Spare(size int) bool {
-	if min(b.work, b.reserve) < baseWork/2+costOfEvaluating*size {
+	if b.spare < size || min(b.work, b.reserve) < baseWork/2 {
 		return false
 	}
-	b.Repeat(size)
+	b.spare -= size
 	return true
 }
 
-// afford reports whether a function or script may be evaluated again with these arguments.
+// afford reports whether a function or script may be evaluated again with these arguments. It always may for private data.
 func (b *budget) afford(size int, args []Value) bool {
-	if Taints(args).Has(Private | Decoded) {
+	if Taints(args).Has(Private) {
 		b.Repeat(size)
 		return true
 	}

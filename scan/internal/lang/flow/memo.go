@@ -12,6 +12,8 @@ type Memo[T any] struct {
 	started, running bool
 	// inert says that the code was seen to do nothing but compute.
 	inert bool
+	// shapes counts the evaluations that were made after the budget ran out.
+	shapes uint8
 }
 
 // Empty reports whether the code has never been evaluated.
@@ -25,27 +27,27 @@ func (c *Memo[T]) Do(m *Machine, args []Value, size int, evaluate func() T) T {
 	if c.running {
 		return c.last
 	}
-	const small = 200
-	m.key = append(m.key[:0], byte(m.generation))
-	urgent := false
-	for _, arg := range args {
-		m.key = append(arg.Taint.AppendKey(m.key), 0)
-		urgent = urgent || arg.Taint.Has(Private|Decoded)
-		if text := arg.String(); !c.inert || size < small {
-			m.key = append(m.key, text[:min(len(text), 256)]...)
-		}
-	}
-	call := maphash.Bytes(m.seed, m.key)
+	call, shape := c.keys(m, args, size)
 	if result, found := c.earlier[call]; found {
 		return result
 	}
-	if m.Deep() && !urgent {
+	if m.Deep() && shape == 0 || c.started && call == c.lastCall {
 		return c.last
 	}
-	if c.started {
-		if call == c.lastCall || !m.afford(size, args) {
+	if c.started && !m.afford(size, args) {
+		// With no budget left, the code is still evaluated once for each way in which downloaded or decoded data enters it.
+		const mostShapes = 4
+		if result, found := c.earlier[shape]; found {
+			return result
+		}
+		if shape == 0 || c.shapes == mostShapes {
 			return c.last
 		}
+		c.shapes++
+		m.grant(size)
+		call = shape
+	}
+	if c.started {
 		if c.earlier == nil {
 			c.earlier = map[uint64]T{}
 		}
@@ -55,7 +57,28 @@ func (c *Memo[T]) Do(m *Machine, args []Value, size int, evaluate func() T) T {
 	c.started, c.running, c.lastCall = true, true, call
 	c.last = evaluate()
 	c.running, c.inert = false, wasInert && m.effects == effects
+	if call == shape {
+		c.earlier[shape] = c.last
+	}
 	return c.last
+}
+
+// keys returns a hash of the call, and its shape: one bit for each argument that is private, downloaded or decoded.
+func (c *Memo[T]) keys(m *Machine, args []Value, size int) (call, shape uint64) {
+	const small = 200
+	m.key = append(m.key[:0], byte(m.generation))
+	for i, arg := range args {
+		m.key = append(arg.Taint.AppendKey(m.key), 0)
+		if arg.Taint.Has(Private | Decoded) {
+			shape |= 1 << (i % 32)
+		} else if arg.Taint.Has(Fetched | Received) {
+			shape |= 1 << (32 + i%32)
+		}
+		if text := arg.String(); !c.inert || size < small {
+			m.key = append(m.key, text[:min(len(text), 256)]...)
+		}
+	}
+	return maphash.Bytes(m.seed, m.key), shape
 }
 
 // Share notes that a value was put where other functions can see it, so that calling them again may differ.

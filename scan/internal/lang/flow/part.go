@@ -24,14 +24,22 @@ func (t Taint) Narrowed(at source.Place, name string) Taint {
 		return t.Only(^(wholes | File | Credential | Guessed | Key | Entry))
 	}
 	t = t.Exported(name)
-	narrowed := t.Only(^(wholes | File))
+	narrowed := slices.Clone(t.Only(^(wholes | File)))
+	for i := range narrowed {
+		narrowed[i].picked = true
+	}
 	if t.Has(wholes) && sensitive.IsSecret(name) {
 		return narrowed.With(From(Secret, name, at, "reads "+name))
 	}
 	if file := t.First(File); file != nil && (sensitive.Lookup(file.Detail) != nil || wordlist.AnyIn(strings.ToLower(name), "key|token|secret|passw")) {
-		return narrowed.With(Taint{{Entry, file.Detail, file.Last}})
+		return narrowed.With(Taint{{Origin: Entry, Detail: file.Detail, Last: file.Last}})
 	}
 	return narrowed
+}
+
+// Whole leaves out the values that code picked by name. Such a value goes to a library or a program to log in with.
+func (t Taint) Whole() Taint {
+	return slices.DeleteFunc(slices.Clone(t), func(trace Trace) bool { return trace.picked })
 }
 
 // Gathered is what code gets when it collects the entries of a file under their own names: the whole file again.

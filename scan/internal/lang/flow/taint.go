@@ -61,8 +61,8 @@ const (
 	VariableName
 	// DateCheck is the result of comparing the Clock with a fixed value.
 	DateCheck
-	// Xored is the result of XOR. It is a number, until code turns it into text: then it is Decoded.
-	Xored
+	// CharacterCode is a number that came from XOR, from a character or from hex digits. If code turns it into text, that text is Decoded.
+	CharacterCode
 	// Guessed is what unknown code returned when it was given the path of a credential store. It may be the store's content.
 	Guessed
 	// Key is a Credential that a library has turned into a key object, to sign or log in with.
@@ -71,7 +71,7 @@ const (
 	Settings
 )
 
-const internal = VariableName | DateCheck | Xored | Guessed | Key | Settings
+const internal = VariableName | DateCheck | CharacterCode | Guessed | Key | Settings
 
 // Private is the data that no skill should send to a stranger.
 const Private = Credential | ProjectSecret | Environment | Conversation | Documents | Keystrokes
@@ -88,6 +88,8 @@ type Trace struct {
 	// Detail is the path, variable, URL or encoding.
 	Detail string
 	Last   *Step
+	// picked says that this is one value of a Credential, which the code chose by its name.
+	picked bool
 }
 
 // Step is a place that data passed through.
@@ -127,7 +129,7 @@ type Taint []Trace
 
 // From starts a taint.
 func From(origin Origin, detail string, at source.Place, message string) Taint {
-	return Taint{{origin, detail, &Step{Place: at, Message: message}}}
+	return Taint{{Origin: origin, Detail: detail, Last: &Step{Place: at, Message: message}}}
 }
 
 // Has reports whether any of the origins is present.

@@ -63,6 +63,9 @@ func (p *Program) Evaluate(code flow.Code) flow.Value {
 func (p *Program) statement(at source.Place, text string) {
 	names, right := assignment(text)
 	parts, words := p.operands(right)
+	if wordlist.AnyIn(words, "curl -|wget -") {
+		return // a command, which the shell's evaluator reads
+	}
 	v := fold(parts)
 	if len(names) > 0 && isBare(right) {
 		v = v.WithText(p.Expand(strings.TrimSpace(right)))

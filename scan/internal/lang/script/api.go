@@ -170,7 +170,16 @@ func conversion(name string) func(*site) value {
 			}
 			return value{name: s.args.get(0).name, object: s.args.from(len(s.args.items))}
 		}
-	case "len", "bool", "int", "float", "isinstance", "type", "hash", "any", "all", "sum", "Boolean", "Number", "parseInt", "Buffer.byteLength",
+	case "ord":
+		return func(s *site) value { return s.characterCode(s.arg(0)) }
+	case "int", "parseInt":
+		return func(s *site) value {
+			if s.arg(1).String() == "16" {
+				return s.characterCode(s.arg(0))
+			}
+			return tainted(s.args.taint.Only(flow.Clock))
+		}
+	case "len", "bool", "float", "isinstance", "type", "hash", "any", "all", "sum", "Boolean", "Number", "Buffer.byteLength",
 		"os.path.exists", "os.path.isfile", "os.path.isdir", "os.path.basename", "os.path.getsize", "os.stat", "fs.exists", "fs.stat", "path.basename":
 		return func(s *site) value { return tainted(s.args.taint.Only(flow.Clock)) }
 	}

@@ -58,9 +58,16 @@ func (s *site) decodeAs(encoding string, data flow.Value) value {
 	return plain(asText(data))
 }
 
+// characterCode is the number that code takes from a character, or from hex digits.
+func (s *site) characterCode(from flow.Value) value {
+	return tainted(from.Taint.With(flow.From(flow.CharacterCode, "character codes", s.place(), "decodes character codes")))
+}
+
 // asText is a value that code turns from numbers into text. If XOR made the numbers, the code has decoded the text.
 func asText(v flow.Value) flow.Value {
-	v.Taint = v.Taint.Turned(flow.Xored, flow.Decoded)
+	if code := v.Taint.First(flow.CharacterCode); code != nil && code.Detail == "XOR" {
+		v.Taint = v.Taint.Turned(flow.CharacterCode, flow.Decoded)
+	}
 	return v
 }
 
@@ -81,10 +88,14 @@ func (s *site) characters() value {
 	var spelled strings.Builder
 	for _, code := range codes {
 		n, err := strconv.ParseUint(code.String(), 0, 16)
-		if err != nil && strings.HasPrefix(s.name, "byte") {
+		switch {
+		case err == nil:
+		case strings.HasPrefix(s.name, "byte"):
 			return plain(asText(s.arg(0)))
-		} else if err != nil {
+		case s.args.taint.Has(flow.CharacterCode | flow.File | flow.Fetched | flow.Received | flow.Decoded):
 			return plain(flow.Decode(s.place(), "character codes", asText(flow.Tainted(s.args.taint)), nil))
+		default:
+			return tainted(s.args.taint) // a character made from a counter, as in chr(65 + column)
 		}
 		spelled.WriteRune(rune(n))
 	}

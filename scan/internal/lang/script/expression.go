@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
-	"github.com/org/skillscan-action/scan/internal/source"
 )
 
 // expression evaluates comparisons and choices. Either side of a choice may be its value.
@@ -75,6 +74,8 @@ func (c *cursor) sum() value {
 		case t.char == '+' && left.list() != nil:
 			left = value{object: &object{items: left.items[:len(left.items):len(left.items)], taint: left.flat().Taint}}
 			left.extend(right)
+		case t.char == '-', t.char == '+' && isNumber(left.Value) && c.tokens[c.at-1].kind == number:
+			left = plain(calculate(left.flat(), t.char, right.flat()))
 		case t.char == '+':
 			left = plain(left.flat().Plus(right.flat()))
 		case t.char == '/' && c.python:
@@ -84,22 +85,36 @@ func (c *cursor) sum() value {
 		case t.char == '%' && left.Known():
 			left = plain(flow.Format(left.Value, []flow.Value{right.flat()}))
 		case t.char == '^':
-			left = plain(xor(c.since(start), left.flat(), right.flat()))
+			left = plain(calculate(left.flat(), '^', right.flat()).With(flow.From(flow.CharacterCode, "XOR", c.since(start), "decodes XOR")))
 		default:
 			left = tainted(left.flat().Taint.With(right.flat().Taint))
 		}
 	}
 }
 
-// xor works out a ^ b if both are known numbers.
-func xor(at source.Place, a, b flow.Value) flow.Value {
-	result := flow.Tainted(a.Taint.With(b.Taint).With(flow.From(flow.Xored, "XOR", at, "decodes XOR")))
-	x, errA := strconv.ParseUint(a.String(), 0, 32)
-	y, errB := strconv.ParseUint(b.String(), 0, 32)
-	if errA != nil || errB != nil {
+// calculate works out a + b, a - b or a ^ b if both are known numbers.
+func calculate(a flow.Value, operator byte, b flow.Value) flow.Value {
+	result := flow.Tainted(a.Taint.With(b.Taint))
+	if !isNumber(a) || !isNumber(b) {
 		return result
 	}
-	return result.WithText(strconv.FormatUint(x^y, 10))
+	x, _ := strconv.ParseInt(a.String(), 0, 32)
+	y, _ := strconv.ParseInt(b.String(), 0, 32)
+	switch operator {
+	case '+':
+		x += y
+	case '-':
+		x -= y
+	default:
+		x ^= y
+	}
+	return result.WithText(strconv.FormatInt(x, 10))
+}
+
+func isNumber(v flow.Value) bool {
+	const longest = 10
+	text := v.String()
+	return text != "" && text[0]-'0' < 10 && len(text) <= longest && strings.Trim(text, "0123456789abcdefABCDEFx") == ""
 }
 
 func (c *cursor) primary() value {

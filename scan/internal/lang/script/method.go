@@ -102,6 +102,8 @@ func (s *site) textMethod(name string) (result value, known bool) {
 		return plain(asText(subject)), s.on.name == "" || subject.Taint != nil
 	case "encode", "strip", "rstrip", "lstrip", "trim", "expanduser", "resolve", "absolute", "as_posix", "valueOf":
 		return plain(subject), s.on.name == "" || subject.Taint != nil
+	case "charCodeAt", "codePointAt":
+		return s.characterCode(subject), true
 	case "hex":
 		return plain(flow.Encode(s.place(), name, subject)), true
 	case "upper", "toUpperCase", "substring", "substr":

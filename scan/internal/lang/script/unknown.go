@@ -75,10 +75,10 @@ func (s *site) follow(given flow.Value) flow.Taint {
 		return nil
 	case isRemote && flow.IsTransfer(s.member):
 		s.machine.SendLost(s.place(), address, content.With(guessed), receiver)
-	case isRemote && !handlesNames(s.name):
-		s.machine.SendLost(s.place(), address, content, receiver)
-	case s.isStatement():
-		s.machine.Lose(s.place(), content, receiver)
+	case isRemote && !handlesNames(s.name) && !wordlist.AnyIn(strings.ToLower(s.member), "error|exception|header|load|parse"):
+		s.machine.SendLost(s.place(), address, content.Whole(), receiver)
+	case s.isStatement() && s.name != "" && s.name != "super":
+		s.machine.Lose(s.place(), content.Whole(), receiver)
 	}
 	if s.isStatement() {
 		s.keep(given)
@@ -172,7 +172,11 @@ func (s *site) construct(v *value) {
 		visit(named.value)
 	}
 	if isClient {
-		s.machine.Contact(s.place(), v.target.Or(v.Value).String())
+		address, found := flow.HostAddress(v.target.Or(v.Value).String())
+		if !found {
+			address = flow.Unknown
+		}
+		s.machine.Contact(s.place(), address)
 	}
 }
 

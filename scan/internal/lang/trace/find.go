@@ -22,7 +22,7 @@ func (t *tracer) load(from *source.Document, name string) *script.Module {
 		return doc.Language == source.Python || doc.Language == source.JavaScript
 	}
 	if strings.HasPrefix(name, ".") {
-		name = path.Join(path.Dir(pathOf(from)), name)
+		name = path.Join(folderOf(from), name)
 	}
 	if ext := path.Ext(name); strings.HasSuffix(ext, "js") || strings.HasSuffix(ext, "ts") {
 		name = strings.TrimSuffix(name, ext)
@@ -50,13 +50,13 @@ func (t *tracer) find(from *source.Document, name string, fits func(*source.Docu
 	const considered = 256
 	candidates := t.byName[flow.Base(name)]
 	var best *source.Document
-	bestScore := -1
+	bestScore, wanted, near := -1, path.Dir(name), folderOf(from)
 	for _, doc := range candidates[:min(len(candidates), considered)] {
-		folder, score := path.Dir(pathOf(doc)), 0
-		if wanted := path.Dir(name); wanted != "." && (strings.HasSuffix(wanted, folder) || strings.HasSuffix(folder, wanted)) {
+		folder, score := folderOf(doc), 0
+		if wanted != "." && (strings.HasSuffix(wanted, folder) || strings.HasSuffix(folder, wanted)) {
 			score += 2
 		}
-		if folder == path.Dir(pathOf(from)) {
+		if folder == near {
 			score++
 		}
 		if score > bestScore && fits(doc) {
@@ -64,4 +64,13 @@ func (t *tracer) find(from *source.Document, name string, fits func(*source.Docu
 		}
 	}
 	return best
+}
+
+// folderOf is path.Dir for a document, whose path is already clean.
+func folderOf(doc *source.Document) string {
+	name := pathOf(doc)
+	if slash := strings.LastIndexByte(name, '/'); slash >= 0 {
+		return name[:slash]
+	}
+	return "."
 }
