@@ -162,11 +162,11 @@ func conversion(name string) func(*site) value {
 	case "io.BytesIO", "io.StringIO":
 		return func(s *site) value { return opened(bufferHandle, flow.Value{}, flow.Tainted(s.args.taint)) }
 	case "Map":
-		return func(s *site) value { return value{object: pairs(s.args.get(0))} }
+		return func(s *site) value { return value{object: s.pairs(s.args.get(0))} }
 	case "dict":
 		return func(s *site) value {
 			if s.args.get(0).list() != nil {
-				return value{object: pairs(s.args.get(0))}
+				return value{object: s.pairs(s.args.get(0))}
 			}
 			return value{name: s.args.get(0).name, object: s.args.from(len(s.args.items))}
 		}

@@ -71,7 +71,7 @@ func (c *cursor) item(into *object, bracket byte) {
 			into.set(f.key, f.value)
 		}
 		if into.taint = into.taint.With(v.flat().Taint); v.items != nil {
-			into.extend(v)
+			c.extend(into, v)
 		}
 	case bracket == '{' && c.accept(":"):
 		into.taint = into.taint.With(v.Taint)
@@ -89,7 +89,7 @@ func (c *cursor) spellsOut(head cursor, into *object) bool {
 	if !head.sees("chr") || !c.is(head.end+2, "in") {
 		return false
 	}
-	codes := loop.expression().list()
+	codes := c.each(loop.expression())
 	for _, code := range codes {
 		c.machine.Repeat(head.end - head.at)
 		c.scope.set(c.spell(c.token(head.end+1)), code)

@@ -82,7 +82,7 @@ func (s *site) date() value {
 // characters evaluates text that is given as numbers.
 func (s *site) characters() value {
 	codes := s.args.items
-	if list := s.args.get(0).list(); list != nil {
+	if list := s.each(s.args.get(0)); list != nil {
 		codes = list
 	}
 	var spelled strings.Builder

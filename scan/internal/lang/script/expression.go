@@ -1,6 +1,7 @@
 package script
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,8 +73,8 @@ func (c *cursor) sum() value {
 		case left.Taint.Has(flow.Clock) && (t.char == '-' || t.char == '+' && !left.Known()):
 			left = tainted(left.Taint.With(right.flat().Taint).Turned(flow.Clock, flow.Elapsed))
 		case t.char == '+' && left.list() != nil:
-			left = value{object: &object{items: left.items[:len(left.items):len(left.items)], taint: left.flat().Taint}}
-			left.extend(right)
+			left = value{object: &object{items: slices.Clip(c.each(left)), taint: left.flat().Taint}}
+			c.extend(left.object, right)
 		case t.char == '-', t.char == '+' && isNumber(left.Value) && c.tokens[c.at-1].kind == number:
 			left = plain(calculate(left.flat(), t.char, right.flat()))
 		case t.char == '+':
@@ -81,7 +82,7 @@ func (c *cursor) sum() value {
 		case t.char == '/' && c.python:
 			left = plain(left.flat().Plus(flow.Text("/")).Plus(right.flat()))
 		case t.char == '%' && left.Known() && right.list() != nil:
-			left = plain(flow.Format(left.Value, flatten(right.items)))
+			left = plain(flow.Format(left.Value, flatten(c.each(right))))
 		case t.char == '%' && left.Known():
 			left = plain(flow.Format(left.Value, []flow.Value{right.flat()}))
 		case t.char == '^':

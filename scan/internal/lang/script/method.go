@@ -30,13 +30,13 @@ func (s *site) method(name string) (result value, known bool) {
 		}
 		return found.or(s.args.get(1)), true
 	case "extend", "update", "concat":
-		s.on.extend(s.args.get(0))
+		s.extend(s.on.object, s.args.get(0))
 		return s.on, name != "update" || s.on.name == "" // a cipher has an update too
 	case "copy", "toObject", "slice", "then", "catch", "finally", "on", "once", "json", "text", "read", "readlines", "readline",
 		"arrayBuffer", "buffer", "iter_content", "getvalue", "communicate":
 		return s.on, true
 	case "forEach", "map", "flatMap":
-		for _, item := range s.on.list() {
+		for _, item := range s.each(s.on) {
 			if item.Notable() && s.machine.Spare(len(s.place().Text())) {
 				s.callBack(item)
 			}
@@ -127,7 +127,7 @@ func (s *site) textMethod(name string) (result value, known bool) {
 		if s.on.list() == nil {
 			return reversed(s.place(), s.on), true
 		}
-		items := slices.Clone(s.on.items)
+		items := slices.Clone(s.each(s.on))
 		slices.Reverse(items)
 		return value{object: &object{items: items, taint: s.on.taint}}, true
 	case "join":
@@ -167,7 +167,7 @@ func (s *site) join() value {
 	if list.list() == nil {
 		return plain(list.flat())
 	}
-	return plain(flow.Join(flatten(list.items), flow.Clip(separator.String())).With(list.flat().Taint))
+	return plain(flow.Join(flatten(s.each(list)), flow.Clip(separator.String())).With(list.flat().Taint))
 }
 
 // namedLike guesses from a method's name alone, whatever it is called on.

@@ -104,7 +104,7 @@ func (c *cursor) assignment(start int, old, owner value, key string) value {
 	v := c.expression()
 	switch {
 	case appends && old.list() != nil:
-		old.extend(v)
+		c.extend(old.object, v)
 		return old
 	case appends:
 		v = plain(old.flat().Plus(v.flat()))

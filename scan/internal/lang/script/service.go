@@ -69,7 +69,7 @@ func (s *site) dockerRun() []flow.Value {
 		case option.object == nil:
 			argv = append(argv, flag, option.Value)
 		default:
-			for _, item := range option.items {
+			for _, item := range s.each(option) {
 				argv = append(argv, flag, item.Value)
 			}
 			for _, mount := range option.fields.entries {

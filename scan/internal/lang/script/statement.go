@@ -140,7 +140,7 @@ func (c *cursor) loop() {
 	body := c.at
 	c.branch(nil)
 	// The first round had the item of most interest. The other addresses and paths get a round each.
-	items := all.list()
+	items := c.each(all)
 	if len(items) < 2 || body >= c.end {
 		return
 	}

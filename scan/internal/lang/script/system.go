@@ -89,11 +89,11 @@ func (s *site) shell() value {
 
 func (s *site) start() value {
 	first := s.args.get(0, "args")
-	argv := flatten(first.list())
+	argv := flatten(s.each(first))
 	if throughShell, _ := s.option("shell"); len(argv) == 0 && strings.EqualFold(throughShell.String(), "true") && s.args.get(1).list() == nil {
 		return s.shell()
 	}
-	switch rest := s.args.get(1).list(); {
+	switch rest := s.each(s.args.get(1)); {
 	case len(argv) > 0:
 	case strings.HasPrefix(s.name, "os.execv"):
 		argv = append([]flow.Value{first.flat()}, flatten(rest[min(1, len(rest)):])...)

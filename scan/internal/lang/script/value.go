@@ -70,8 +70,14 @@ func flatten(values []value) []flow.Value {
 // itemCost is the work that one item of a collection takes, beside a byte of text.
 const itemCost = 8
 
-// weight is the most work that one operation on the value takes.
-func (v value) weight() int { return len(v.String()) + itemCost*len(v.list()) }
+// weight is the most work that one operation on the value takes, unless it goes through a whole list.
+func (v value) weight() int { return len(v.String()) + min(len(v.list()), considered) }
+
+// each returns the items of a list for an operation that goes through all of them, and pays for that work.
+func (c *cursor) each(list value) []value {
+	c.machine.Spend(itemCost * len(list.list()))
+	return list.list()
+}
 
 func (v value) is(kind handle) bool { return v.object != nil && v.handle == kind }
 
@@ -130,9 +136,9 @@ func (v value) notable() (chosen flow.Value) {
 }
 
 // pairs turns a list of [key, value] pairs into a dictionary, as Map and dict do.
-func pairs(list value) *object {
+func (c *cursor) pairs(list value) *object {
 	all := &object{taint: list.flat().Taint}
-	for _, pair := range list.list() {
+	for _, pair := range c.each(list) {
 		if two := pair.list(); len(two) == 2 {
 			all.set(two[0].String(), two[1])
 		}
@@ -219,12 +225,13 @@ func (s *scope) lookUp(name string) (*value, *scope) {
 	return nil, nil
 }
 
-func (o *object) extend(more value) {
+// extend adds the items of a list to another.
+func (c *cursor) extend(o *object, more value) {
 	o.taint = o.taint.With(more.flat().Taint)
 	if more.list() == nil {
 		o.add(plain(more.flat().Blurred()))
 	}
-	for _, item := range more.list() {
+	for _, item := range c.each(more) {
 		o.add(item)
 	}
 }
