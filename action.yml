@@ -6,16 +6,22 @@ branding:
 
 inputs:
   path:
-    description: The folder of the repository to search for skills.
+    description: The folder of the repository to search for skills, plugins and other agent files.
     default: .
   exclude:
-    description: Globs of skill folders to leave out, one a line or apart by commas. They add to the policy's.
+    description: Globs of units' folders to leave out, one a line or apart by commas. They add to the policy's.
   config:
     description: The policy file. The default is .skillscan.yml, if it exists.
   baseline:
     description: The file of accepted findings. The default is .skillscan-baseline.json, if it exists.
   fail-on:
     description: What fails the step, block, caution or never. The default is the policy's, else block.
+  remote:
+    description: Which remote entries of a marketplace to fetch from GitHub and scan, changed, all or off.
+    default: changed
+  changed:
+    description: Whether to scan only the units that a pull request touches, auto, true or false. With auto, only where SARIF cannot be uploaded, as in a merge queue.
+    default: auto
   sarif-file:
     description: Where to write the SARIF log.
     default: skillscan.sarif

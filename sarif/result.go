@@ -58,6 +58,9 @@ func describe(f *report.Finding) string {
 	if f.Context != "" {
 		text += " " + f.Context
 	}
+	if f.Location.URL != "" {
+		text += " See " + f.Location.URL + " ."
+	}
 	if at := &f.Location; at.Snippet.Match != "" && (at.Member != "" || len(at.Layers) > 0) {
 		text += " It reads: `" + at.Snippet.Match + "`"
 	}

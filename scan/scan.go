@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/collect"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/report"
@@ -31,8 +32,12 @@ type Options struct {
 	Progress func(done, total int)
 	// Plugin is a folder to scan as a plugin even if it has no manifest, because a marketplace elsewhere lists it.
 	Plugin string
+	// PluginPaths are the paths that the entry in that marketplace adds to the plugin.
+	PluginPaths []report.EntryPath
 	// Whole scans each folder as a skill, and so reads every file in it, even if it is a plugin or a project.
 	Whole bool
+	// OnlyProjects scans each folder as a project, and so reads only the agent files of a home folder, whatever else is in it.
+	OnlyProjects bool
 }
 
 // Discover returns, sorted, the folders of the units at or under dir, and of the plugin that
@@ -40,12 +45,19 @@ type Options struct {
 // be read, such as an absent submodule in a skills folder: it scans as incomplete.
 func Discover(fsys fs.FS, dir string) ([]string, error) { return collect.Open(fsys).Discover(dir) }
 
-// KindOf returns the kind of unit that a folder is, or "" if it is none.
-func KindOf(fsys fs.FS, dir string) report.Kind { return collect.Open(fsys).Kind(dir) }
+// Kinds returns a function that tells which kind of unit a folder is, or "" if it is none.
+// The function remembers what it has read.
+func Kinds(fsys fs.FS) func(dir string) report.Kind { return collect.Open(fsys).Kind }
+
+// MayLoad reports whether agents load a file of this path, if a folder above it is a plugin or a project.
+func MayLoad(name string) bool { return collect.MayLoad(name) }
 
 func open(fsys fs.FS, opts Options) *collect.Repository {
 	repository := collect.Open(fsys)
-	repository.Plugin, repository.Whole = opts.Plugin, opts.Whole
+	repository.Plugin, repository.Whole, repository.OnlyProjects = opts.Plugin, opts.Whole, opts.OnlyProjects
+	for _, p := range opts.PluginPaths {
+		repository.PluginPaths = append(repository.PluginPaths, manifest.Path(p))
+	}
 	return repository
 }
 

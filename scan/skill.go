@@ -106,12 +106,17 @@ func remoteEntries(unit *collect.Skill, redactor *secret.Redactor) (remote []rep
 		text, clean := file.Documents[0].Text, redactor.String
 		lines := position.NewIndex(text)
 		for _, e := range manifest.Entries(text) {
-			if e.Folder == "" {
-				remote = append(remote, report.RemoteEntry{
-					Name: clean(e.Name), File: clean(cmp.Or(unit.Linked[file.Path], file.Path)), Line: lines.Line(e.Span.Start),
-					Kind: clean(e.Kind), Address: clean(e.Address), Folder: clean(e.Subfolder), Ref: clean(e.Ref), SHA: clean(e.SHA),
-				})
+			if e.Folder != "" {
+				continue
 			}
+			entry := report.RemoteEntry{
+				Name: clean(e.Name), File: clean(cmp.Or(unit.Linked[file.Path], file.Path)), Line: lines.Line(e.Span.Start),
+				Kind: clean(e.Kind), Address: clean(e.Address), Folder: clean(e.Subfolder), Ref: clean(e.Ref), SHA: clean(e.SHA),
+			}
+			for _, p := range e.Paths {
+				entry.Paths = append(entry.Paths, report.EntryPath{Field: p.Field, Name: clean(p.Name)})
+			}
+			remote = append(remote, entry)
 		}
 	}
 	return remote
@@ -133,7 +138,7 @@ func Contents(fsys fs.FS, dir string, profile *Profile) ([]Content, error) {
 
 // ContentsOf is Contents for a unit that has been scanned. It reads the same files as that scan did.
 func ContentsOf(fsys fs.FS, unit report.Identity, profile *Profile) ([]Content, error) {
-	opts := Options{Whole: unit.Kind == report.KindSkill}
+	opts := Options{Whole: unit.Kind == report.KindSkill, OnlyProjects: unit.Kind == report.KindProject}
 	if unit.Kind == report.KindPlugin {
 		opts.Plugin = unit.Dir
 	}

@@ -120,7 +120,7 @@ var errTooLarge = fmt.Errorf("the archive holds more than %d MiB or %d files: un
 // unpack returns no root, and no error, for what is to be scanned as one file.
 func unpack(data []byte) (fs.FS, error) {
 	format := filetype.Of(data).Name
-	if format == filetype.Gzip || format == filetype.Bzip2 {
+	if format == filetype.Gzip || format == filetype.Bzip2 || format == filetype.XZ || format == filetype.Zstd {
 		size, isTar := tarSize(format, data)
 		if size > largestLoad {
 			return nil, errTooLarge

@@ -138,12 +138,18 @@ func title(f *report.Finding) string {
 
 // place names a location, as a link if there is somewhere to link to.
 func (p *page) place(skill *report.Skill, at *report.Location) string {
-	place := escape.Code(fmt.Sprintf("%s:%d", view.Clip(at.File, longestPath), at.StartLine))
-	if path := view.Path(skill, at.File); p.FilesURL != "" && fs.ValidPath(path) {
+	name, path := at.File, view.Path(skill, at.File)
+	if skill.Upstream != nil {
+		name = path
+	}
+	place := escape.Code(fmt.Sprintf("%s:%d", view.Clip(name, longestPath), at.StartLine))
+	if p.FilesURL != "" && fs.ValidPath(path) {
 		// A rendered Markdown file has no lines to point at, and hides comments.
 		place = fmt.Sprintf("[%s](%s/%s?plain=1#L%d)", place, p.FilesURL, escape.URLPath(path), at.StartLine)
 	}
-	if inside := view.Inside(at); inside != "" {
+	if inside := view.Inside(at); at.URL != "" {
+		place += fmt.Sprintf(" [%s](%s)", escape.Code(inside), at.URL)
+	} else if inside != "" {
 		place += " " + escape.Markdown(inside)
 	}
 	return place

@@ -70,7 +70,7 @@ func (p *page) printf(format string, values ...any) { fmt.Fprintf(p, format, val
 func (p *page) headline(run *view.Run) string {
 	icon, merge, install := icon(view.Passed), "Ready to merge", "No objection"
 	switch {
-	case len(run.Ranked) == 0:
+	case len(run.Ranked) == 0 && !run.OnlyChanged():
 		icon, merge, install = "⚠️", "Nothing was checked", "Nothing was checked"
 	case run.Advisory():
 		icon, merge, install = "⚠️", "Unsafe to merge, though the gate is not enforced", "Do not install"

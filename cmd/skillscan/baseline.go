@@ -68,5 +68,5 @@ func isUnit(root, dir string) bool {
 		return false
 	}
 	defer closer.Close()
-	return scan.KindOf(fsys, dir) != ""
+	return scan.Kinds(fsys)(dir) != ""
 }

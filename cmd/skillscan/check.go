@@ -15,12 +15,19 @@ type checkCommand struct {
 	pathArgument
 	Base      string `placeholder:"REF" help:"Count only what is new since this commit, and take policy and baseline from it."`
 	TrustHead bool   `help:"With --base, take policy and baseline from the working tree."`
+	Changed   bool   `help:"With --base, scan and report only the units that the change touches."`
 	gateFlags
 }
 
 func (c *checkCommand) Run(ctx context.Context) error {
 	if c.TrustHead && c.Base == "" {
 		return errors.New("--trust-head needs --base")
+	}
+	if c.Changed && c.Base == "" {
+		return errors.New("--changed needs --base")
+	}
+	if c.Remote == "changed" && c.Base == "" {
+		return errors.New("--remote changed needs --base; to read every entry, give --remote all")
 	}
 	settings, err := c.settings()
 	if err != nil {
@@ -61,7 +68,7 @@ func (c *checkCommand) base(ctx context.Context, root string) (*gate.Base, error
 	if err != nil {
 		return nil, fmt.Errorf("--base %s names no commit here; a shallow clone must fetch it first (%w)", c.Base, err)
 	}
-	return &gate.Base{Store: store, Commit: commit, Start: store.MergeBase(ctx, commit), Head: "HEAD", Governs: !c.TrustHead}, nil
+	return &gate.Base{Store: store, Commit: commit, Start: store.MergeBase(ctx, commit), Head: "HEAD", Governs: !c.TrustHead, OnlyChanged: c.Changed}, nil
 }
 
 // relocate turns sources that start at the repository's root into ones that start at the working directory.

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/org/skillscan-action/internal/gate"
+	"github.com/org/skillscan-action/internal/github"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/internal/review/model"
 	"github.com/org/skillscan-action/internal/review/osv"
@@ -15,14 +18,21 @@ import (
 type scanFlags struct {
 	Config   string   `placeholder:"FILE" help:"The policy file."`
 	Baseline string   `placeholder:"FILE" help:"The file of accepted findings."`
-	Exclude  []string `placeholder:"GLOB" sep:"none" help:"Leave out the skills whose folder matches. Repeatable."`
+	Exclude  []string `placeholder:"GLOB" sep:"none" help:"Leave out the skills, plugins and projects whose folder matches. Repeatable."`
 	OSV      bool     `name:"osv" help:"Look declared dependencies up in OSV, which sends their names out."`
+	Remote   string   `enum:"off,changed,all" default:"off" help:"Which remote entries of a marketplace to fetch from GitHub: off, changed or all."`
 }
 
 func (f scanFlags) settings() gate.Settings {
 	settings := gate.Settings{Config: f.Config, Baseline: f.Baseline, Exclude: f.Exclude, Progress: progress()}
 	if f.OSV {
 		settings.OSV = osv.New(os.Getenv)
+	}
+	if settings.Remote = gate.RemoteMode(f.Remote); settings.Remote != gate.RemoteOff {
+		settings.Upstream = github.New(github.Config{
+			URL: cmp.Or(os.Getenv("GITHUB_API_URL"), "https://api.github.com"), Token: os.Getenv("GITHUB_TOKEN"),
+			Timeout: 15 * time.Second, OnlyUpstream: true,
+		})
 	}
 	return settings
 }

@@ -9,18 +9,22 @@ import (
 
 	"github.com/org/skillscan-action/internal/gate"
 	"github.com/org/skillscan-action/internal/input/installed"
+	"github.com/org/skillscan-action/internal/input/remote"
 	"github.com/org/skillscan-action/internal/render"
 )
 
 type scanCommand struct {
-	Targets   []string `arg:"" optional:"" name:"target" help:"A folder, file, archive, URL or GitHub link, or - for standard input."`
-	Installed bool     `help:"Scan the skills in this user's and this project's agent folders."`
+	Targets   []string `arg:"" optional:"" name:"target" help:"A folder, file, archive, URL, GitHub link or owner/repo, or - for standard input."`
+	Installed bool     `help:"Scan the skills, plugins and settings that agents load for this user and this project."`
 	gateFlags
 }
 
 func (c *scanCommand) Run(ctx context.Context) error {
 	if len(c.Targets) == 0 && !c.Installed {
 		return errors.New("name something to scan, or give --installed")
+	}
+	if c.Remote == "changed" {
+		return errors.New("scan has no base to compare with: give --remote all")
 	}
 	settings, err := c.settings()
 	if err != nil {
@@ -32,18 +36,24 @@ func (c *scanCommand) Run(ctx context.Context) error {
 	}) {
 		return fmt.Errorf("%s cannot take the report: it is a target", c.Output)
 	}
+	targets := gate.Targets{Input: os.Stdin}
+	for _, name := range c.Targets {
+		if link := remote.Shorthand(name); link != "" {
+			say("there is no such path as %s, so this scans %s", name, link)
+			name = link
+		}
+		targets.Names = append(targets.Names, name)
+	}
 	if c.Installed {
 		here, err := os.Getwd()
 		if err != nil {
 			return err
 		}
-		found, err := installed.Skills(here, os.Getenv)
-		if err != nil {
+		if targets.Installed, err = installed.Find(here, os.Getenv); err != nil {
 			return err
 		}
-		c.Targets = append(c.Targets, found...)
 	}
-	result, err := gate.Vet(ctx, gate.Targets{Names: c.Targets, Input: os.Stdin}, settings)
+	result, err := gate.Vet(ctx, targets, settings)
 	if err != nil {
 		return err
 	}

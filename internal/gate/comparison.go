@@ -29,6 +29,10 @@ type comparison struct {
 	// dirs are the folders of the base's skills, and files is what they were read from.
 	dirs  []string
 	files fs.FS
+	// remote holds the entries of the base's marketplaces, by the Source that their unit has now.
+	remote map[string][]report.RemoteEntry
+	// touched is set if the change is known to lie within a few skills.
+	touched *touched
 }
 
 func (r *Repository) beside(ctx context.Context, base *Base) *comparison {
@@ -82,6 +86,7 @@ func (c *comparison) apply(ctx context.Context, j *judge, head *survey) *report.
 	if c.unreadable != nil {
 		changes.Unreadable = c.unreadable.Error()
 	}
+	changes.OnlyChanged = c.base.OnlyChanged && c.unreadable == nil
 	return changes
 }
 
@@ -108,7 +113,9 @@ func (c *comparison) altered(ctx context.Context, j *judge, head *survey) func(*
 
 // compare returns the skills that were removed. After an error, skills are untouched.
 func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills []report.Skill) (removed []string, err error) {
-	if exists(c.snapshot, c.Path) {
+	if c.touched != nil {
+		c.dirs = c.touched.base
+	} else if exists(c.snapshot, c.Path) {
 		if c.dirs, err = scan.Discover(c.snapshot, c.Path); err != nil {
 			return nil, cmp.Or(c.snapshot.Err(), err)
 		}
@@ -149,9 +156,14 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 	for i := range before.skills {
 		earlier[before.skills[i].Identity.Source] = &before.skills[i]
 	}
+	c.remote = map[string][]report.RemoteEntry{}
 	for i := range skills {
 		skill := &skills[i]
-		skill.Change = c.describe(skill, earlier[skill.Identity.Source], inBase[skill.Identity.Dir])
+		old := earlier[skill.Identity.Source]
+		skill.Change = c.describe(skill, old, inBase[skill.Identity.Dir])
+		if skill.Change.Kind != report.Added && len(skill.Remote) > 0 {
+			c.remote[skill.Identity.Source] = cmp.Or(old, skill).Remote
+		}
 		movedAway[skill.Change.From] = true
 		skill.Assess()
 	}
@@ -186,13 +198,7 @@ func (c *comparison) gatedInBase(p, basePolicy *policy.Policy) map[string]bool {
 // scanBase scans some of the base's skills. The scan is told of the rest too,
 // because a skill's name is judged beside its neighbours'.
 func (c *comparison) scanBase(ctx context.Context, dirs []string, p *policy.Policy) (version, error) {
-	chosen := setOf(dirs)
-	return c.scan(ctx, c.snapshot, c.dirs, p, scan.Options{Profile: func(dir string) (*scan.Profile, error) {
-		if !chosen[dir] {
-			return nil, nil
-		}
-		return p.Profile(dir)
-	}})
+	return c.scan(ctx, c.snapshot, c.dirs, p, scan.Options{Profile: profilesOf(setOf(dirs), p)})
 }
 
 func (c *comparison) describe(skill, earlier *report.Skill, inBase bool) *report.SkillChange {

@@ -6,11 +6,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
 	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/internal/gate/policy"
+	"github.com/org/skillscan-action/internal/gate/upstream"
 	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/internal/review/osv"
@@ -37,6 +39,9 @@ type Settings struct {
 	// OSV and Reviewer send things out, and are nil unless asked for.
 	OSV      *osv.Client
 	Reviewer *review.Reviewer
+	// Remote chooses the entries of a marketplace that are fetched from Upstream.
+	Remote   RemoteMode
+	Upstream upstream.Host
 	Progress func(done, total int)
 }
 
@@ -70,7 +75,7 @@ func (r *Result) ExitCode() int {
 
 // Rules describes every rule there is under a policy.
 func Rules(p *policy.Policy) []report.Rule {
-	return slices.Concat(scan.Rules(), osv.Rules(), p.Rules(), review.Rules())
+	return slices.Concat(scan.Rules(), osv.Rules(), upstream.Rules(), p.Rules(), review.Rules())
 }
 
 // judge is the settings together with the policy and baseline that are in force.
@@ -91,6 +96,7 @@ func (j *judge) note(format string, args ...any) {
 
 // Enforce holds a scanned skill to the policy for a folder. failOn, if set, overrides the policy's.
 func Enforce(p *policy.Policy, dir string, failOn report.FailOn, skill *report.Skill) {
+	upstream.FlagUnpinned(skill)
 	p.Enforce(dir, skill)
 	if failOn = cmp.Or(failOn, p.FailOn(dir)); failOn != report.FailOnBlock {
 		skill.Metadata.FailOn = failOn
@@ -119,13 +125,34 @@ func (j *judge) limitFindings(skill *report.Skill, dir string) {
 
 func (j *judge) reviewing() bool { return j.Reviewer != nil && j.Reviewer.Active() }
 
-// conclude gathers the report and has it reviewed.
-func (j *judge) conclude(ctx context.Context, skills []report.Skill, changes *report.Changes, input review.Input) *Result {
+// conclude adds the units of remote entries, gathers the report and has it reviewed.
+func (j *judge) conclude(ctx context.Context, skills []report.Skill, remote entries, changes *report.Changes, input review.Input) *Result {
+	var unread []report.Skill // these have nothing to review
+	for _, unit := range j.readRemote(ctx, remote) {
+		if unit.StandsIn() {
+			unread = append(unread, unit)
+		} else {
+			skills = append(skills, unit)
+		}
+	}
+	owners, localRoot := remote.byUnit(), input.Root
+	input.Root = func(unit *report.Skill) fs.FS {
+		if e := owners[unit.Upstream]; e != nil {
+			return e.files
+		}
+		return localRoot(unit)
+	}
 	result := &Result{Report: report.New(skills), Rules: func() []report.Rule { return Rules(j.policy) }}
 	result.Notices, result.Changes = j.notices, changes
 	if j.Reviewer != nil {
 		input.Profile, input.Baseline = j.policy.Profile, j.accepted
 		result.Unmet = j.Reviewer.Run(ctx, result.Report, input)
+	}
+	result.Skills, result.Gate = append(result.Skills, unread...), result.Gate.Worse(report.New(unread).Gate)
+	for i := range result.Skills {
+		if unit := &result.Skills[i]; unit.Upstream != nil {
+			upstream.Anchor(unit, owners[unit.Upstream].RemoteEntry)
+		}
 	}
 	return result
 }

@@ -45,10 +45,11 @@ func (own ownFiles) unchangedSince(base *commit.Snapshot, root string) ownFiles 
 
 // scanAround scans skills as if our own files were not there, unless a skill makes use of one.
 func (own ownFiles) scanAround(ctx context.Context, fsys fs.FS, dirs []string, options scan.Options) (version, error) {
+	kindOf := scan.Kinds(fsys)
 	hidden := slices.DeleteFunc(slices.Concat(own.controls, own.reports), func(name string) bool {
 		info, err := fs.Lstat(fsys, name)
 		return err != nil || !info.Mode().IsRegular() || strings.EqualFold(path.Base(name), "SKILL.md") ||
-			!slices.ContainsFunc(dirs, func(dir string) bool { return under(dir, name) && scan.KindOf(fsys, dir) == report.KindSkill })
+			!slices.ContainsFunc(dirs, func(dir string) bool { return under(dir, name) && kindOf(dir) == report.KindSkill })
 	})
 	for {
 		v := version{files: fsys}

@@ -48,6 +48,8 @@ type Base struct {
 	Fork             bool
 	// OnlyForReview says that the comparison chooses the skills to review, and no more.
 	OnlyForReview bool
+	// OnlyChanged leaves out the units that the change does not touch.
+	OnlyChanged bool
 }
 
 // Open prepares to judge the skills at or under a folder of the repository at
@@ -82,7 +84,8 @@ func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	head, err := c.survey(ctx, j)
+	c.narrow(ctx, j)
+	head, err := c.survey(ctx, j, c.touched)
 	if err != nil {
 		return nil, err
 	}
@@ -98,10 +101,22 @@ func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
 		changes = c.apply(ctx, j, head)
 		input.Base = c.files
 	}
-	for i := range head.skills {
-		j.limitFindings(&head.skills[i], head.skills[i].Identity.Dir)
+	if changes != nil && changes.OnlyChanged {
+		head.skills = slices.DeleteFunc(head.skills, func(unit report.Skill) bool {
+			return unit.Change.Kind == report.Unchanged && unit.Gate == report.Pass
+		})
 	}
-	return j.conclude(ctx, head.skills, changes, input), nil
+	var remote entries
+	for i := range head.skills {
+		unit := &head.skills[i]
+		j.limitFindings(unit, unit.Identity.Dir)
+		listed := entriesOf(unit, unit.Identity.Dir)
+		if changes != nil {
+			listed.compareWith(c.remote[unit.Identity.Source])
+		}
+		remote = append(remote, listed...)
+	}
+	return j.conclude(ctx, head.skills, remote, changes, input), nil
 }
 
 // BaselineChange is what Accept did to the baseline file.
@@ -119,6 +134,16 @@ func (r *Repository) Accept(ctx context.Context, request *baseline.Request) (*Ba
 	if err != nil {
 		return nil, err
 	}
+	var remote entries
+	for i := range head.skills {
+		remote = append(remote, entriesOf(&head.skills[i], head.skills[i].Identity.Dir)...)
+	}
+	if request != nil && len(request.Skills) > 0 { // fetch no more than is asked about
+		remote = slices.DeleteFunc(remote, func(e *entry) bool { return !slices.ContainsFunc(request.Skills, e.holds) })
+	}
+	head.skills = append(head.skills, j.readRemote(ctx, remote)...)
+	// An entry that could not be read says nothing about which of its findings are gone.
+	unread := func(unit report.Skill) bool { return unit.StandsIn() }
 	change := &BaselineChange{
 		File:    cmp.Or(r.settings.Baseline, filepath.Join(r.root, BaselineFile)),
 		Notices: slices.DeleteFunc(j.notices, func(n report.Notice) bool { return !n.Warning }),
@@ -136,7 +161,7 @@ func (r *Repository) Accept(ctx context.Context, request *baseline.Request) (*Ba
 		head.skills = slices.DeleteFunc(head.skills, func(s report.Skill) bool { return !chosen[s.Identity.Source] })
 		head.gone = nil
 	}
-	change.Pruned = j.accepted.Prune(head.skills, head.gone)
+	change.Pruned = j.accepted.Prune(slices.DeleteFunc(head.skills, unread), head.gone)
 	return change, safefile.Write(change.File, func(w io.Writer) error {
 		_, err := w.Write(j.accepted.Marshal())
 		return err
@@ -164,6 +189,6 @@ func (r *Repository) surveyAlone(ctx context.Context) (*judge, *survey, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	head, err := r.survey(ctx, j)
+	head, err := r.survey(ctx, j, nil)
 	return j, head, err
 }

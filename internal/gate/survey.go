@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"io/fs"
+	"slices"
 
 	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/input/git"
@@ -26,18 +27,35 @@ type version struct {
 	files  fs.FS
 }
 
-func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
-	dirs, err := scan.Discover(r.working, r.Path)
+// survey scans every unit, or only those that a change touches if they are given.
+func (r *Repository) survey(ctx context.Context, j *judge, only *touched) (_ *survey, err error) {
+	var dirs []string
+	options := scan.Options{Profile: j.policy.Profile, Progress: j.Progress}
+	if only != nil {
+		dirs, options.Profile = only.head, profilesOf(only.units, j.policy)
+	} else if dirs, err = scan.Discover(r.working, r.Path); err != nil {
+		return nil, err
+	} else {
+		j.policy.Places = r.linkedPlaces(dirs, j.policy)
+	}
+	v, err := r.scan(ctx, r.working, dirs, j.policy, options)
 	if err != nil {
 		return nil, err
 	}
-	j.policy.Places = r.linkedPlaces(dirs, j.policy)
-	v, err := r.scan(ctx, r.working, dirs, j.policy, scan.Options{Profile: j.policy.Profile, Progress: j.Progress})
-	if err != nil {
-		return nil, err
+	notices := j.settle(ctx, v.skills)
+	// listed are the remote entries, whose units are no folders of the working tree.
+	var listed []string
+	for i := range v.skills {
+		for _, e := range entriesOf(&v.skills[i], v.skills[i].Identity.Dir) {
+			listed = append(listed, e.place)
+		}
 	}
-	j.notices = append(j.notices, j.settle(ctx, v.skills)...)
-	j.explainCoverage(r.Path, dirs, len(v.skills))
+	if only != nil { // a baseline entry that seems dead may be for a unit that was left out
+		j.notices = append(j.notices, slices.DeleteFunc(notices, func(n report.Notice) bool { return !n.Warning })...)
+	} else {
+		j.notices = append(j.notices, notices...)
+		j.explainCoverage(r.Path, slices.Concat(dirs, listed), len(v.skills))
+	}
 
 	// The baseline knows a skill by its Source, which differs from a folder that is named with a secret.
 	present := setOf(dirs)
@@ -45,6 +63,9 @@ func (r *Repository) survey(ctx context.Context, j *judge) (*survey, error) {
 		present[v.skills[i].Identity.Source] = true
 	}
 	gone := func(dir string) bool {
+		if only != nil && !only.units[dir] || slices.ContainsFunc(listed, func(place string) bool { return under(place, dir) }) {
+			return false
+		}
 		return !present[dir] && fs.ValidPath(dir) && under(r.Path, dir) && !j.policy.Excludes(dir) && !git.InAbsentSubmodule(r.root, dir)
 	}
 	return &survey{v, setOf(dirs), gone}, nil
@@ -85,4 +106,14 @@ func (r *Repository) scan(ctx context.Context, fsys fs.FS, dirs []string, p *pol
 		Enforce(p, v.skills[i].Identity.Dir, r.settings.FailOn, &v.skills[i])
 	}
 	return v, err
+}
+
+// profilesOf returns the policy's profile for the chosen folders, and leaves out any other.
+func profilesOf(chosen map[string]bool, p *policy.Policy) func(dir string) (*scan.Profile, error) {
+	return func(dir string) (*scan.Profile, error) {
+		if !chosen[dir] {
+			return nil, nil
+		}
+		return p.Profile(dir)
+	}
 }

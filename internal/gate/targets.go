@@ -10,11 +10,14 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/org/skillscan-action/internal/input/installed"
 	"github.com/org/skillscan-action/internal/input/remote"
+	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
@@ -27,9 +30,11 @@ const maxStandardInput = 100 << 20
 
 // Targets are things of other people's: folders, files, archives, URLs and StandardInput.
 type Targets struct {
-	Names   []string
-	Input   io.Reader
-	Network remote.Network
+	Names []string
+	// Installed are further folders, which agents load from on this machine.
+	Installed installed.Found
+	Input     io.Reader
+	Network   remote.Network
 }
 
 // scanned is one target's result.
@@ -63,15 +68,20 @@ func Vet(ctx context.Context, targets Targets, settings Settings) (*Result, erro
 		}
 	}
 	j.notices = j.settle(ctx, skills)
+	var listed entries
 	for i := range skills {
 		j.limitFindings(&skills[i], dirs[i])
+		listed = append(listed, entriesOf(&skills[i], dirs[i])...)
 	}
-	if len(targets.Names) == 0 {
+	if searched := targets.Installed.Searched; len(searched) > 0 {
+		j.note("Looked for installed skills, plugins and agent files in %s.", view.Some(searched, len(searched)))
+	}
+	if len(targets.Names) == 0 && len(skills) == 0 {
 		j.warn("No skills found.")
 	} else if len(skills) == 0 {
 		j.warn("No skills were scanned: every skill is excluded.")
 	}
-	return j.conclude(ctx, skills, nil, review.Input{Root: func(s *report.Skill) fs.FS { return roots[s.Identity]() }}), nil
+	return j.conclude(ctx, skills, listed, nil, review.Input{Root: func(s *report.Skill) fs.FS { return roots[s.Identity]() }}), nil
 }
 
 func (j *judge) scanAll(ctx context.Context, targets Targets) ([]scanned, error) {
@@ -85,12 +95,16 @@ func (j *judge) scanAll(ctx context.Context, targets Targets) ([]scanned, error)
 	}
 	fetcher := sync.OnceValue(func() *remote.Fetcher { return remote.New(targets.Network) })
 	input := sync.OnceValues(func() (fs.FS, error) { return loadInput(targets.Input) })
-	results := make([]scanned, len(targets.Names))
+	names := slices.Clone(targets.Names)
+	for _, target := range targets.Installed.Targets {
+		names = append(names, target.Path)
+	}
+	results := make([]scanned, len(names))
 	var mu sync.Mutex
 	finished := 0
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, name := range targets.Names {
+	for i, name := range names {
 		group.Go(func() (err error) {
 			result := &results[i]
 			options := scan.Options{Profile: func(dir string) (*scan.Profile, error) { return j.policy.Profile(path.Join(result.place, dir)) }}
@@ -98,7 +112,17 @@ func (j *judge) scanAll(ctx context.Context, targets Targets) ([]scanned, error)
 				options.Progress = j.Progress
 			}
 			var root fs.FS
+			if j.Config != "" && name != StandardInput && !remote.IsURL(name) {
+				result.place, _ = Within(filepath.Dir(j.Config), name)
+			}
 			switch {
+			case i >= len(targets.Names):
+				target := targets.Installed.Targets[i-len(targets.Names)]
+				result.skills, err = target.Scan(ctx, options)
+				result.root = sync.OnceValue(func() fs.FS {
+					root, _, err := target.Open()
+					return openedOr(root, err)
+				})
 			case name == StandardInput:
 				options.Prefix = "stdin"
 				if root, err = input(); err == nil {
@@ -107,9 +131,6 @@ func (j *judge) scanAll(ctx context.Context, targets Targets) ([]scanned, error)
 			case remote.IsURL(name):
 				result.skills, root, err = fetcher().Scan(ctx, name, options)
 			default:
-				if j.Config != "" {
-					result.place, _ = Within(filepath.Dir(j.Config), name)
-				}
 				result.skills, err = scan.Target(ctx, name, options)
 				result.root = sync.OnceValue(func() fs.FS { return reopen(name) })
 			}
@@ -149,6 +170,10 @@ func reopen(name string) fs.FS {
 			root, err = scan.Load(filepath.Base(name), data)
 		}
 	}
+	return openedOr(root, err)
+}
+
+func openedOr(root fs.FS, err error) fs.FS {
 	if err != nil {
 		return unopened{err}
 	}

@@ -36,7 +36,9 @@ type Config struct {
 	URL string
 	// Repository reads "owner/name".
 	Repository string
-	Token      string
+	// OnlyUpstream says that there is no Repository, because the client is only used for Upstream.
+	OnlyUpstream bool
+	Token        string
 	// Timeout is how long to wait for a reply to begin.
 	Timeout time.Duration
 }
@@ -46,6 +48,8 @@ type Client struct {
 	api         *api.Client
 	owner, repo string
 	timeouts    atomic.Int32
+	// budget is set if the repository is a stranger's.
+	budget *budget
 
 	mu sync.Mutex
 	// waited is the time given to rate limits, up to resume.
@@ -59,7 +63,7 @@ func New(config Config) *Client {
 	c := &Client{}
 	c.owner, c.repo, _ = strings.Cut(config.Repository, "/")
 	root, err := url.Parse(strings.TrimRight(config.URL, "/") + "/")
-	if err != nil || root.Host == "" || c.repo == "" {
+	if err != nil || root.Host == "" || c.repo == "" && !config.OnlyUpstream {
 		c.api = api.NewClient(&http.Client{Transport: unconfigured{}})
 		return c
 	}

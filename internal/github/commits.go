@@ -2,6 +2,7 @@ package github
 
 import (
 	"archive/tar"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"encoding/base64"
@@ -46,7 +47,7 @@ func (c *Client) Tree(ctx context.Context, id string) ([]commit.Entry, error) {
 func (c *Client) list(ctx context.Context, id, dir string) ([]commit.Entry, error) {
 	tree, _, err := c.api.Git.GetTree(ctx, c.owner, c.repo, id, true)
 	byFolder := tree.GetTruncated()
-	if byFolder {
+	if byFolder && c.budget == nil {
 		tree, _, err = c.api.Git.GetTree(ctx, c.owner, c.repo, id, false)
 	}
 	if err != nil {
@@ -74,7 +75,7 @@ func (c *Client) list(ctx context.Context, id, dir string) ([]commit.Entry, erro
 // Blobs implements commit.Store.
 func (c *Client) Blobs(ctx context.Context, commitID string, ids []string) (map[string][]byte, error) {
 	blobs := map[string][]byte{}
-	if len(ids) > manyBlobs {
+	if len(ids) > manyBlobs || c.budget != nil && len(ids) > manyUpstreamBlobs {
 		blobs = c.archived(ctx, commitID, ids)
 	}
 	var missing []string
@@ -82,6 +83,9 @@ func (c *Client) Blobs(ctx context.Context, commitID string, ids []string) (map[
 		if _, ok := blobs[id]; !ok {
 			missing = append(missing, id)
 		}
+	}
+	if err := c.budget.spend(len(missing), 0); err != nil {
+		return nil, err
 	}
 	var mu sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
@@ -95,7 +99,7 @@ func (c *Client) Blobs(ctx context.Context, commitID string, ids []string) (map[
 			mu.Lock()
 			defer mu.Unlock()
 			blobs[id], err = base64.StdEncoding.DecodeString(blob.GetContent())
-			return err
+			return cmp.Or(err, c.budget.spend(0, len(blobs[id])))
 		})
 	}
 	return blobs, group.Wait()
@@ -117,11 +121,11 @@ func (c *Client) archived(ctx context.Context, commitID string, ids []string) ma
 		return blobs
 	}
 	defer response.Body.Close()
-	unzipped, err := gzip.NewReader(response.Body)
+	unzipped, err := gzip.NewReader(c.budget.limit(response.Body, largestArchive))
 	if err != nil {
 		return blobs
 	}
-	archive := tar.NewReader(unzipped)
+	archive := tar.NewReader(c.budget.limit(unzipped, largestUnpacked))
 	for len(blobs) < len(ids) {
 		if _, err := archive.Next(); err != nil {
 			break

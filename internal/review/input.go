@@ -53,7 +53,7 @@ func (in Input) contents(skill *report.Skill) (head, base []scan.Content, err er
 	if head, err = scan.ContentsOf(in.Root(skill), skill.Identity, profile); err != nil {
 		return nil, nil, fmt.Errorf("reading the files: %w", err)
 	}
-	if in.Base != nil && skill.Change != nil && skill.Change.Kind == report.Changed {
+	if in.Base != nil && skill.Upstream == nil && skill.Change != nil && skill.Change.Kind == report.Changed {
 		// If the base cannot be read, every line of a changed file counts as changed, which is the stricter choice.
 		base, _ = scan.ContentsOf(in.Base, skill.Identity, profile)
 	}

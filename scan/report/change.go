@@ -9,6 +9,8 @@ type Changes struct {
 	// Unreadable says why the base's skills could not be read. If it is set,
 	// no skill has a Change and every finding counts as new.
 	Unreadable string `json:"unreadable,omitempty"`
+	// OnlyChanged says that the report leaves out the units that the change does not touch.
+	OnlyChanged bool `json:"only_changed,omitempty"`
 	// Fork says that the change comes from outside the repository.
 	Fork bool `json:"fork,omitempty"`
 	// Removed holds the Source of each skill that only the base has.

@@ -68,6 +68,8 @@ type Location struct {
 	// Layers name what the text was packed or encoded in, outermost first.
 	Layers  []string `json:"layers,omitempty"`
 	Snippet Snippet  `json:"snippet,omitzero"`
+	// URL shows the place in another repository, if File is a marketplace that points there.
+	URL string `json:"url,omitempty"`
 	// LineHash is GitHub's primaryLocationLineHash for StartLine of File.
 	LineHash string `json:"-"`
 }

@@ -53,24 +53,8 @@ type Skill struct {
 	Metadata     Metadata     `json:"metadata"`
 	// Remote lists the plugins that the unit's marketplaces only point to.
 	Remote []RemoteEntry `json:"remote_entries,omitempty"`
-}
-
-// RemoteEntry is a plugin that a marketplace lists and does not hold.
-type RemoteEntry struct {
-	Name string `json:"name"`
-	// File, from the unit's folder, and Line are where the entry names its commit or address.
-	File string `json:"file"`
-	Line int    `json:"line"`
-	// Kind is the marketplace's word for the sort of source, such as github, url or npm.
-	Kind string `json:"kind"`
-	// Address is a repository, a URL or a package, and Folder the plugin's folder in it.
-	Address string `json:"address"`
-	Folder  string `json:"folder,omitempty"`
-	// Ref is a branch, a tag or a package's version, and SHA a commit.
-	Ref string `json:"ref,omitempty"`
-	SHA string `json:"sha,omitempty"`
-	// Read says that this run fetched the entry and scanned it. A scan alone never does.
-	Read bool `json:"read"`
+	// Upstream is set if the unit belongs to such a plugin.
+	Upstream *Upstream `json:"upstream,omitempty"`
 }
 
 // Kind is the sort of unit that a result is for.

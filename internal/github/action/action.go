@@ -61,7 +61,7 @@ func (s *step) judge(ctx context.Context) (err error) {
 		return err
 	}
 
-	s.review.Fork = s.fork
+	s.gate.Upstream, s.review.Fork = s.client, s.fork
 	// Outside a runner, a key that lies in the shell must send nothing.
 	if !s.Present() && s.Input("review") == "" {
 		s.review.Mode = review.Off
@@ -94,6 +94,8 @@ func (s *step) comparedWith(e *event) *gate.Base {
 		return &gate.Base{
 			Store: s.client, Commit: s.base, Head: s.head,
 			Fork: s.fork, Governs: s.fork, RunsItsWorkflows: e.privileged() && e.MergeGroup == nil,
+			// With no ref to upload under, as in a merge queue, nobody needs SARIF for the unchanged units.
+			OnlyChanged: s.changed == "true" || s.changed == "auto" && s.ref == "",
 		}
 	case s.before != "" && s.gate.Reviewer.Active():
 		return &gate.Base{Store: s.client, Commit: s.before, Head: s.head, OnlyForReview: true}

@@ -18,7 +18,9 @@ import (
 type inputs struct {
 	path, sarifFile, reportFile string
 	// upload is auto, true or false.
-	upload  string
+	upload string
+	// changed is auto, true or false.
+	changed string
 	comment bool
 	token   string
 	timeout time.Duration
@@ -48,6 +50,7 @@ func readInputs(r *runner.Runner) (inputs, error) {
 		sarifFile:  cmp.Or(r.Input("sarif-file"), gate.SARIFFile),
 		reportFile: cmp.Or(r.Input("report-file"), gate.ReportFile),
 		upload:     oneOf("upload-sarif", "auto", "true", "false"),
+		changed:    oneOf("changed", "auto", "true", "false"),
 		comment:    isOn("comment"),
 		token:      secret("github-token"),
 		gate:       gate.Settings{Config: r.Input("config"), Baseline: r.Input("baseline"), Exclude: splitGlobs(r.Input("exclude"))},
@@ -61,6 +64,7 @@ func readInputs(r *runner.Runner) (inputs, error) {
 			},
 		},
 	}
+	in.gate.Remote = gate.RemoteMode(oneOf("remote", "changed", "all", "off"))
 	in.gate.Reports = []string{in.sarifFile, in.reportFile}
 	if isOn("osv") {
 		in.gate.OSV = osv.New(r.Getenv)

@@ -33,6 +33,8 @@ type Server struct {
 	// MaxTree, if set, is how many entries a recursive listing has before it is truncated.
 	MaxTree int
 	Pulls   []*api.PullRequest
+	// Others are further repositories, by owner/name. One whose name ends in "private" is private.
+	Others map[string]*Repo
 
 	// Requests read "GET /git/trees/…", relative to the repository.
 	Requests []string
@@ -81,11 +83,35 @@ func (r *Repo) Serve() *Server {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		mux.ServeHTTP(w, request)
+		if !s.serveOther(w, request) {
+			mux.ServeHTTP(w, request)
+		}
 	}))
 	r.t.Cleanup(server.Close)
 	s.URL = server.URL + "/api/v3"
 	return s
+}
+
+func (s *Server) serveOther(w http.ResponseWriter, request *http.Request) bool {
+	for name, repo := range s.Others {
+		prefix, other, mux := "GET /api/v3/repos/"+name, &Server{repo: repo}, http.NewServeMux()
+		mux.HandleFunc(prefix, func(w http.ResponseWriter, _ *http.Request) {
+			reply(w, http.StatusOK, api.Repository{Private: new(strings.HasSuffix(name, "private"))})
+		})
+		mux.HandleFunc(prefix+"/commits/{ref}", func(w http.ResponseWriter, r *http.Request) {
+			if id, ok := other.git(w, "rev-parse", "--verify", r.PathValue("ref")); ok {
+				_, _ = io.WriteString(w, strings.TrimSpace(id))
+			}
+		})
+		mux.HandleFunc(prefix+"/git/trees/{id}", other.tree)
+		mux.HandleFunc(prefix+"/git/blobs/{id}", other.blob)
+		mux.HandleFunc(prefix+"/tarball/{id}", other.tarball)
+		if _, pattern := mux.Handler(request); pattern != "" {
+			mux.ServeHTTP(w, request)
+			return true
+		}
+	}
+	return false
 }
 
 // Handle runs a client in another process. Taking the lock around it orders

@@ -36,6 +36,11 @@ const (
 	modeSubmodule  = "160000"
 )
 
+// IsID reports whether a revision is the full ID of a commit, which cannot move as a branch or a tag can.
+func IsID(revision string) bool {
+	return (len(revision) == 40 || len(revision) == 64) && strings.Trim(revision, "0123456789abcdefABCDEF") == ""
+}
+
 // Snapshot is a commit as an fs.FS, safe for concurrent use.
 type Snapshot struct {
 	// ctx bounds the fetches that fs.FS methods, which take none, set off.
@@ -43,7 +48,9 @@ type Snapshot struct {
 	store   Store
 	id      string
 	working fs.FS
-	nodes   map[string]*node
+	// alone says that working is no checkout of the repository.
+	alone bool
+	nodes map[string]*node
 
 	mu sync.Mutex
 	// matches says, for each working file seen so far, whether it equals the commit's.
@@ -56,17 +63,22 @@ type Snapshot struct {
 
 // Open lists the commit id. head is the commit that working is a checkout of.
 func Open(ctx context.Context, store Store, id, head string, working fs.FS) (*Snapshot, error) {
-	entries, err := store.Tree(ctx, id)
+	return (&Snapshot{ctx: ctx, store: store, id: id, working: working}).list(head)
+}
+
+func (s *Snapshot) list(head string) (*Snapshot, error) {
+	entries, err := s.store.Tree(s.ctx, s.id)
 	if err != nil {
 		return nil, err
 	}
-	s := &Snapshot{
-		ctx: ctx, store: store, id: id, working: working,
-		nodes:   map[string]*node{".": {path: ".", mode: fs.ModeDir | 0o755}},
-		matches: map[string]bool{}, copies: map[string]string{}, fetched: map[string][]byte{},
-	}
+	s.nodes = make(map[string]*node, len(entries))
+	s.nodes["."] = &node{path: ".", mode: fs.ModeDir | 0o755}
+	s.matches, s.copies, s.fetched = map[string]bool{}, map[string]string{}, map[string][]byte{}
 	submodules := map[string]string{}
 	for _, entry := range entries {
+		if !fs.ValidPath(strings.ToValidUTF8(entry.Path, "?")) {
+			return nil, fmt.Errorf("the commit holds the path %q, which leaves it", entry.Path)
+		}
 		switch entry.Mode {
 		case modeSubmodule:
 			submodules[entry.Path] = entry.ID
@@ -87,6 +99,18 @@ func Open(ctx context.Context, store Store, id, head string, working fs.FS) (*Sn
 	return s, nil
 }
 
+// OpenAlone lists a commit that is not checked out, so its submodules are absent.
+// A file that known has at the same path, with the same content, is read from there.
+func OpenAlone(ctx context.Context, store Store, id string, known fs.FS) (*Snapshot, error) {
+	return (&Snapshot{ctx: ctx, store: store, id: id, working: known, alone: true}).list("")
+}
+
+// Size returns how many bytes the files at or under a path hold.
+func (s *Snapshot) Size(name string) (size int64) {
+	s.nodes[name].eachFile(func(n *node) { size += n.size })
+	return size
+}
+
 func (s *Snapshot) add(n *node) {
 	if s.nodes[n.path] != nil {
 		return
@@ -101,7 +125,7 @@ func (s *Snapshot) add(n *node) {
 // commit. Any other becomes a file that names its commit, as in git's own
 // diffs, so that nothing about it counts as known, not even that it is absent.
 func (s *Snapshot) graft(submodules map[string]string, head string) error {
-	if len(submodules) == 0 {
+	if len(submodules) == 0 || s.alone {
 		return nil
 	}
 	entries, err := s.store.Tree(s.ctx, head)

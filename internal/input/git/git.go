@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/org/skillscan-action/internal/input/commit"
 )
 
@@ -29,6 +31,23 @@ func (r Repository) Resolve(ctx context.Context, revision string) (string, error
 func (r Repository) MergeBase(ctx context.Context, id string) string {
 	out, _ := r.run(ctx, "", "merge-base", id, "HEAD")
 	return strings.TrimSpace(string(out))
+}
+
+// Changed lists the files in which the working tree differs from a commit. It leaves out untracked files that git ignores.
+func (r Repository) Changed(ctx context.Context, id string) ([]string, error) {
+	var tracked, untracked []byte
+	var group errgroup.Group
+	group.Go(func() (err error) {
+		tracked, err = r.run(ctx, "", "diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules=none", id, "--")
+		return err
+	})
+	group.Go(func() (err error) {
+		untracked, err = r.run(ctx, "", "ls-files", "-z", "--others", "--exclude-standard")
+		return err
+	})
+	err := group.Wait()
+	names := strings.ReplaceAll(string(tracked)+string(untracked), "/\x00", "\x00") // a nested repository ends in a slash
+	return strings.FieldsFunc(names, func(r rune) bool { return r == 0 }), err
 }
 
 // Tree implements commit.Store.

@@ -1,82 +1,216 @@
-// Package installed finds the skills that agents load on this machine, for
-// `skillscan scan --installed`: pass each of Skills' folders to scan.Target.
+// Package installed finds what agents load on this machine, for `skillscan scan --installed`.
 package installed
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/org/skillscan-action/scan"
+	"github.com/org/skillscan-action/scan/report"
 )
 
-// Skills returns the scan targets in the agent folders of the user and of the
-// project around workDir. Agents follow links to skills, so each comes once,
-// by its real path: relative to workDir if it lies there, else absolute.
-// The result may be empty, which the caller should say.
-func Skills(workDir string, getenv func(string) string) ([]string, error) {
-	workDir, err := realPath(workDir)
-	if err != nil {
-		return nil, err
-	}
-	var found []string
-	users := userFolders(getenv)
-	for i, home := range slices.Concat(users, projectFolders(workDir)) {
-		skills, err := within(home, i < len(users))
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, skills...)
-	}
-	slices.Sort(found)
-	found = slices.Compact(found)
-	for i, dir := range found {
-		if relative, err := filepath.Rel(workDir, dir); err == nil && filepath.IsLocal(relative) {
-			found[i] = relative
-		}
-	}
-	return found, nil
+// Found is the result of a search.
+type Found struct {
+	// Targets may be empty, which the caller should say.
+	Targets []Target
+	// Searched are the folders that were looked in, of those that exist.
+	Searched []string
 }
 
-func userFolders(getenv func(string) string) (folders []string) {
-	add := func(root string, names ...string) {
-		for _, name := range names {
-			if root != "" {
-				folders = append(folders, filepath.Join(root, name))
+type search struct {
+	Found
+	errs []error
+}
+
+// Find searches the agent folders of the user, of the system, and of the project around workDir. Agents follow links
+// to skills, so each target comes once, by its real path: relative to workDir if it lies there, else absolute.
+func Find(workDir string, getenv func(string) string) (Found, error) {
+	workDir, err := realPath(workDir)
+	if err != nil {
+		return Found{}, err
+	}
+	var s search
+	var homes []string
+	for _, variable := range []string{"HOME", "USERPROFILE"} {
+		if home, err := realPath(getenv(variable)); err == nil && getenv(variable) != "" && !slices.Contains(homes, home) {
+			homes = append(homes, home)
+			s.home(home, cmp.Or(getenv("XDG_CONFIG_HOME"), filepath.Join(home, ".config")))
+		}
+	}
+	for _, moved := range movedFolders {
+		s.agentFolder(getenv(moved.variable), moved.name, homes)
+	}
+	for _, system := range systemFolders {
+		if filepath.IsAbs(system.path) { // on this operating system
+			s.agentFolder(system.path, system.name, homes)
+		}
+	}
+	if cache := getenv("CLAUDE_CODE_PLUGIN_CACHE_DIR"); cache != "" {
+		s.plugins(filepath.Join(cache, "cache"), cacheDepth)
+	}
+	s.project(workDir, homes)
+
+	slices.SortStableFunc(s.Targets, func(a, b Target) int { return strings.Compare(a.Path, b.Path) })
+	s.Targets = slices.CompactFunc(s.Targets, func(a, b Target) bool { return a.Path == b.Path && a.kind == b.kind })
+	for i, target := range s.Targets {
+		if relative, err := filepath.Rel(workDir, target.Path); err == nil && filepath.IsLocal(relative) {
+			s.Targets[i].Path = relative
+		}
+	}
+	slices.Sort(s.Searched)
+	s.Searched = slices.Compact(s.Searched)
+	return s.Found, errors.Join(s.errs...)
+}
+
+// Most agents keep skills in .NAME/skills or .config/NAME/skills. These patterns cover them, and add the exceptions.
+const (
+	homeSkills = ".*/skills .*/agent/skills .gemini/*/skills .openclaw/workspace*/skills .codeium/*/skills " +
+		".astrbot/data/skills .posit/assistant/skills .snowflake/cortex/skills"
+	configSkills  = "*/skills kimchi/harness/skills"
+	projectSkills = ".*/skills .*/agent/skills .posit/assistant/skills"
+	// cacheDepth is how far below a cache a plugin lies: marketplace, plugin, version.
+	cacheDepth = 3
+)
+
+// pluginFolders are where agents install plugins, within their own folder.
+var pluginFolders = [...]struct {
+	agent, path string
+	depth       int
+}{
+	{".claude", "plugins/cache", cacheDepth}, {".codex", "plugins/cache", cacheDepth}, {".copilot", "installed-plugins", 2},
+	{".cursor", "plugins/cache", cacheDepth}, {".cursor", "plugins/local", 1}, {".gemini", "extensions", 1},
+}
+
+// movedFolders are the variables that move an agent's folder out of the home folder.
+var movedFolders = [...]struct{ variable, name string }{
+	{"CLAUDE_CONFIG_DIR", ".claude"}, {"CODEX_HOME", ".codex"}, {"COPILOT_HOME", ".copilot"},
+	{"CODEWHALE_HOME", ""}, {"VIBE_HOME", ""}, {"HERMES_HOME", ""}, {"AUTOHAND_HOME", ""}, {"GROK_HOME", ""},
+}
+
+// systemFolders are where an administrator sets agents up for every user.
+var systemFolders = [...]struct{ path, name string }{
+	{"/etc/claude-code", ".claude"}, {"/Library/Application Support/ClaudeCode", ".claude"}, {`C:\Program Files\ClaudeCode`, ".claude"},
+	{"/etc/codex", ".codex"}, {"/etc/gemini-cli", ".gemini"},
+}
+
+func (s *search) home(home, config string) {
+	s.add(Target{Path: home, kind: report.KindProject, dirs: []string{"."}})
+	s.skills(home, homeSkills, true)
+	s.skills(config, configSkills, true)
+	s.agentFolder(filepath.Join(config, "opencode"), ".opencode", nil)
+	for _, p := range pluginFolders {
+		s.plugins(filepath.Join(home, p.agent, p.path), p.depth)
+	}
+}
+
+// agentFolder searches a folder that an agent uses as it would use the folder of that name in a home folder.
+func (s *search) agentFolder(dir, name string, homes []string) {
+	real, err := realPath(dir)
+	if dir == "" || err != nil {
+		return
+	}
+	s.skills(real, "skills .claude/skills", true)
+	if name != "" && !slices.ContainsFunc(homes, func(home string) bool { return real == filepath.Join(home, name) }) {
+		s.add(Target{Path: real, kind: report.KindProject, dirs: []string{"."}, name: name})
+	}
+	for _, p := range pluginFolders {
+		if p.agent == name {
+			s.plugins(filepath.Join(real, p.path), p.depth)
+		}
+	}
+}
+
+// project covers workDir and, as agents do, the rest of the repository that it lies in.
+func (s *search) project(workDir string, homes []string) {
+	top := workDir
+	for !isCheckout(top) && top != filepath.Dir(top) {
+		top = filepath.Dir(top)
+	}
+	folders := []string{"."}
+	if !isCheckout(top) || slices.Contains(homes, top) { // a home folder is too large to walk
+		top = workDir
+	} else {
+		folders = agentFoldersIn(top)
+	}
+	for _, dir := range folders {
+		s.skills(filepath.Join(top, dir), projectSkills, false)
+	}
+	s.add(Target{Path: top, kind: report.KindProject, dirs: folders})
+}
+
+func isCheckout(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// agentFoldersIn returns the folders of a repository that hold a hidden folder or a file that agents may load.
+func agentFoldersIn(top string) []string {
+	folders := []string{"."}
+	_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == "." {
+			return nil // an agent cannot read it either
+		}
+		isHidden := strings.HasPrefix(entry.Name(), ".")
+		if isHidden && !entry.Type().IsRegular() || scan.MayLoad(entry.Name()) {
+			folders = append(folders, path.Dir(name))
+		}
+		if entry.IsDir() && (isHidden || entry.Name() == "node_modules") {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	slices.Sort(folders)
+	return slices.Compact(folders)
+}
+
+func (s *search) add(target Target) {
+	s.Targets, s.Searched = append(s.Targets, target), append(s.Searched, target.Path)
+}
+
+// skills adds the skills in the folders under root that match the patterns.
+func (s *search) skills(root, patterns string, own bool) {
+	for pattern := range strings.FieldsSeq(patterns) {
+		matches, _ := fs.Glob(os.DirFS(root), pattern) // the patterns are valid
+		for _, match := range matches {
+			dir := filepath.Join(root, match)
+			skills, err := within(dir, own)
+			s.errs, s.Searched = append(s.errs, err), append(s.Searched, dir)
+			for _, skill := range skills {
+				s.Targets = append(s.Targets, Target{Path: skill, kind: report.KindSkill})
 			}
 		}
 	}
-	for _, home := range []string{getenv("HOME"), getenv("USERPROFILE")} {
-		add(home, ".agents/skills", ".claude/skills", ".claude/plugins/cache", ".codex/skills", ".copilot/skills",
-			".cursor/skills", ".gemini/skills", ".openclaw/skills", ".openclaw/workspace/skills", ".config/opencode/skills")
-	}
-	add(getenv("CLAUDE_CONFIG_DIR"), "skills", "plugins/cache")
-	add(getenv("CODEX_HOME"), "skills")
-	add(getenv("XDG_CONFIG_HOME"), "opencode/skills")
-	return folders
 }
 
-// projectFolders covers workDir and, as agents do, its parents up to the repository's root.
-func projectFolders(workDir string) (folders []string) {
-	dirs := []string{workDir}
-	for dir := workDir; ; dirs = append(dirs, dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			break
-		}
-		if dir == filepath.Dir(dir) {
-			dirs = dirs[:1] // not in a repository
-			break
-		}
-		dir = filepath.Dir(dir)
+// plugins adds the plugins that lie at most depth folders below one of the user's own.
+func (s *search) plugins(dir string, depth int) {
+	if _, err := os.Stat(dir); err == nil {
+		s.Searched = append(s.Searched, dir)
+		s.pluginsBelow(dir, depth)
 	}
-	for _, dir := range dirs {
-		for agent := range strings.FieldsSeq(".agents .claude .codex .cursor .gemini .github .opencode") {
-			folders = append(folders, filepath.Join(dir, agent, "skills"))
+}
+
+func (s *search) pluginsBelow(parent string, depth int) {
+	entries, err := os.ReadDir(parent)
+	s.errs = append(s.errs, err)
+	for _, entry := range entries {
+		dir, err := realPath(filepath.Join(parent, entry.Name()))
+		if info, statErr := os.Stat(dir); err != nil || statErr != nil || !info.IsDir() || entry.Name() == ".git" {
+			continue
+		}
+		if kind := scan.Kinds(os.DirFS(dir))("."); depth == 1 || kind != "" {
+			s.Targets = append(s.Targets, Target{Path: dir, kind: report.KindPlugin})
+		} else {
+			s.pluginsBelow(dir, depth-1)
 		}
 	}
-	return folders
 }
 
 // within returns the real paths of the subfolders that hold skills. Behind a

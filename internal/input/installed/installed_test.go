@@ -43,13 +43,16 @@ func TestSkills(t *testing.T) {
 		}
 	}
 	env := map[string]string{"HOME": filepath.Join(machine, "home"), "CODEX_HOME": filepath.Join(machine, "codex")}
-	got, err := installed.Skills(filepath.Join(machine, "repo/app"), func(name string) string { return env[name] })
-	for i := range got {
-		got[i] = filepath.ToSlash(strings.TrimPrefix(got[i], machine))
+	found, err := installed.Find(filepath.Join(machine, "repo/app"), func(name string) string { return env[name] })
+	var got []string
+	for _, target := range found.Targets {
+		if name, inside := strings.CutPrefix(target.Path, machine); inside || !filepath.IsAbs(name) { // this machine may have /etc/codex
+			got = append(got, filepath.ToSlash(name))
+		}
 	}
 	want := []string{
-		"/codex/skills/moved", "/home/.agents/skills/shared", "/home/.claude/plugins/cache/shop", "/home/.claude/skills/own",
-		"/home/elsewhere/linked", "/repo/.github/skills/team", ".agents/skills/local",
+		"/codex", "/codex/skills/moved", "/home", "/home/.agents/skills/shared", "/home/.claude/plugins/cache/shop/tool/1.0", "/home/.claude/skills/own",
+		"/home/elsewhere/linked", "/repo", "/repo/.github/skills/team", ".agents/skills/local",
 	}
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v\nwant %q", got, err, want)

@@ -8,7 +8,9 @@ import (
 	"io/fs"
 	"net/http"
 	"net/url"
+	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -31,6 +33,24 @@ func githubPath(u *url.URL) []string {
 		return nil
 	}
 	return strings.Split(strings.Trim(path.Clean("/"+u.Path), "/"), "/")
+}
+
+// Shorthand returns the link for owner/repo or owner/repo/folder, as people type them to install skills. With @skill
+// at the end, it is the whole repository. It returns "" if the owner is a local folder: then the name is a path, perhaps mistyped.
+func Shorthand(name string) string {
+	if first, _, nested := strings.Cut(name, "/"); !nested || IsURL(name) {
+		return ""
+	} else if _, err := os.Lstat(first); !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	found := regexp.MustCompile(`^(?:github\.com/|github:)?([A-Za-z0-9][A-Za-z0-9-]*/[\w.-]+)(?:(/[\w./-]+?)?/?|@[\w.-]+)$`).FindStringSubmatch(name)
+	switch {
+	case found == nil, strings.Contains(name, ".."):
+		return ""
+	case found[2] == "" || strings.HasPrefix(name, "github.com/"):
+		return "https://github.com/" + found[1] + found[2]
+	}
+	return "https://github.com/" + found[1] + "/tree/HEAD" + found[2]
 }
 
 // parseGitHub understands the links that GitHub's pages have. One to a

@@ -8,9 +8,11 @@ import (
 	"net/url"
 	"path"
 	"strings"
+
+	"github.com/org/skillscan-action/scan"
 )
 
-// checkWhole fails if a folder's archive lacks a skill's file that a clone
+// checkWhole fails if a folder's archive lacks a unit's file that a clone
 // would have. An author can leave any file out with export-ignore, that mark
 // included, so only GitHub's listing of the tree can tell. Its API allows few
 // anonymous requests: without the listing, the archive is taken as it is.
@@ -34,7 +36,7 @@ func (f *Fetcher) checkWhole(ctx context.Context, link githubFolder, ref, dir st
 		}
 	}
 	for _, name := range files {
-		if info, err := fs.Lstat(root, name); (err != nil || info.IsDir()) && inSkill(name, skills) {
+		if info, err := fs.Lstat(root, name); (err != nil || info.IsDir()) && (inSkill(name, skills) || scan.MayLoad(name)) {
 			return fmt.Errorf("GitHub's archive leaves out %q, a submodule or a file marked export-ignore: clone the repository and scan that", name)
 		}
 	}

@@ -193,3 +193,15 @@ func TestAFileLeftOutOfTheArchiveIsAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestShorthand(t *testing.T) {
+	for name, want := range map[string]string{
+		"acme/skills": "acme/skills", "acme/skills@pdf": "acme/skills", "github.com/acme/skills/tree/v1": "acme/skills/tree/v1",
+		"acme/skills/office/pdf/": "acme/skills/tree/HEAD/office/pdf",
+		"remotetest/mistyped":     "", "./acme/skills": "", "/acme/skills": "", "acme": "", "acme/..": "", "https://example.com/a": "",
+	} {
+		if got := strings.TrimPrefix(remote.Shorthand(name), "https://github.com/"); got != want {
+			t.Errorf("%s gave %q, want %q", name, got, want)
+		}
+	}
+}

@@ -119,6 +119,9 @@ func (p printer) finding(s *view.Skill, f *report.Finding, opinion string, advis
 			p.paragraph(span{blue, margin + "= " + label + ": "}, text)
 		}
 	}
+	if f.Location.URL != "" {
+		p.line(span{blue, margin + "= upstream: "}, span{plain, f.Location.URL})
+	}
 	remark("note", f.Context)
 	remark("review", opinion)
 	if advise {

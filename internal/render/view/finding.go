@@ -19,6 +19,9 @@ func Label(f *report.Finding) string {
 // to paste into a shell whatever the skill is called.
 func AcceptCommand(command string, skill *report.Skill, f *report.Finding) string {
 	command += " --skill " + escape.Argument(skill.Identity.Source)
+	if skill.Upstream != nil {
+		command += " --remote all"
+	}
 	if FromLookup(f.ID) {
 		command += " --rule " + escape.Argument(f.ID)
 	}

@@ -99,6 +99,9 @@ func (r *Run) Totals() []string {
 	if r.Changes != nil && r.Changes.Unreadable == "" {
 		totals = append(totals, "compared with "+r.Changes.Base[:min(len(r.Changes.Base), 7)])
 	}
+	if r.OnlyChanged() {
+		totals = append(totals, "changed units only")
+	}
 	if r.Review == nil {
 		return append(totals, "static analysis")
 	}

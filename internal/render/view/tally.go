@@ -21,7 +21,7 @@ func Tag(unit *report.Skill) string {
 // CountOf returns how many units of a kind were scanned.
 func (r *Run) CountOf(kind report.Kind) (count int) {
 	for i := range r.Skills {
-		if Kind(&r.Skills[i]) == string(kind) {
+		if unit := &r.Skills[i]; Kind(unit) == string(kind) && !unit.StandsIn() {
 			count++
 		}
 	}
@@ -35,6 +35,9 @@ func (r *Run) Noun() string {
 	}
 	return "unit"
 }
+
+// OnlyChanged reports whether the run left out the units that a change does not touch.
+func (r *Run) OnlyChanged() bool { return r.Changes != nil && r.Changes.OnlyChanged }
 
 // Coverage says what was read, as in "31 skills, 54 plugins, the project's agent files".
 func (r *Run) Coverage() string {
@@ -77,6 +80,8 @@ func (r *Run) Tally() string {
 	}
 	total, onlySkills := len(r.Ranked), r.Noun() == "skill"
 	switch {
+	case total == 0 && r.OnlyChanged():
+		return "the change touches nothing that an agent loads"
 	case total == 0:
 		return "no skills were scanned"
 	case counts[Passed] == total && total > 1 && onlySkills:

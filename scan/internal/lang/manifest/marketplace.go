@@ -3,6 +3,7 @@ package manifest
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -27,8 +28,23 @@ type Entry struct {
 
 // Path is a file or a folder that a plugin's manifest tells agents to load.
 type Path struct {
-	Name string
-	Role source.Role
+	// Field is the manifest's key, such as commands or hooks.
+	Field, Name string
+}
+
+// Role returns how agents use the path, or 0 if its field names no files.
+func (p Path) Role() source.Role {
+	switch p.Field {
+	case "commands", "agents":
+		return source.Prompt
+	case "outputStyles", "rules", "contextFileName":
+		return source.Instructions
+	case "hooks", "mcpServers", "lspServers", "monitors":
+		return source.Settings
+	case "workflows":
+		return source.Program
+	}
+	return 0
 }
 
 // Entries returns the plugins that the text of a marketplace lists.
@@ -71,26 +87,14 @@ func Paths(text string) []Path {
 }
 
 func paths(plugin *node) (all []Path) {
-	for _, f := range plugin.all() {
-		var role source.Role
-		switch f.key {
-		case "commands", "agents":
-			role = source.Prompt
-		case "outputStyles", "rules", "contextFileName":
-			role = source.Instructions
-		case "hooks", "mcpServers", "lspServers", "monitors":
-			role = source.Settings
-		case "workflows":
-			role = source.Program
-		case "experimental":
-			all = append(all, paths(f.node)...)
-			continue
-		default:
+	for _, f := range slices.Concat(plugin.all(), plugin.get("experimental").all()) {
+		role := Path{Field: f.key}.Role()
+		if role == 0 {
 			continue
 		}
 		for _, item := range append([]field{{node: f.node}}, f.fields...) {
 			if name := cmp.Or(item.get("source"), item.node).text; name != "" && (item.key == "" || role == source.Prompt) {
-				all = append(all, Path{strings.TrimPrefix(name, "${CLAUDE_PLUGIN_ROOT}/"), role})
+				all = append(all, Path{f.key, strings.TrimPrefix(name, "${CLAUDE_PLUGIN_ROOT}/")})
 			}
 		}
 	}

@@ -39,17 +39,17 @@ func (r *reader) declared(p manifest.Path) {
 	switch {
 	case err == nil && info.IsDir():
 		glob := "folder/**/*.{md,mdc,toml}"
-		if p.Role == source.Settings {
+		if p.Role() == source.Settings {
 			glob = "folder/*.json"
 		}
 		var files []agentFile
 		entries, _ := fs.ReadDir(r.fsys, target)
-		finder{r.Repository, layout.NewIndex(layout.Table{{Role: p.Role, Globs: glob}}), map[string]bool{}, &files}.in(target, "folder", entries)
+		finder{r.Repository, layout.NewIndex(layout.Table{{Role: p.Role(), Globs: glob}}), map[string]bool{}, &files}.in(target, "folder", entries)
 		for _, file := range files {
 			r.agentFile(agentFile{file.dir, tree.Relative(r.skill.Dir, file.path()), file.role})
 		}
 	case err == nil:
-		r.agentFile(agentFile{path.Dir(target), tree.Relative(r.skill.Dir, target), p.Role})
+		r.agentFile(agentFile{path.Dir(target), tree.Relative(r.skill.Dir, target), p.Role()})
 	case target == "" && tree.Under(".", name): // a link on the way leaves the root
 		r.unread(tree.Relative(r.skill.Dir, name), "symlink", source.NoteUnreadable, tree.ErrOutside.Error())
 	case target != "" && r.absentAbove(target) != "":

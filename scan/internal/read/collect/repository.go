@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/org/skillscan-action/internal/system/textfile"
+	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 )
@@ -18,8 +19,12 @@ import (
 type Repository struct {
 	// Plugin, if set before the first use, is a folder that is a plugin even if nothing in the root says so.
 	Plugin string
+	// PluginPaths are the paths that a marketplace elsewhere adds to that plugin.
+	PluginPaths []manifest.Path
 	// Whole, if set, makes Read take every folder for a skill, and so read all that is in it.
 	Whole bool
+	// OnlyProjects, if set, makes every folder a project, whatever else is in it.
+	OnlyProjects bool
 
 	fsys fs.FS
 	// top lists the root.

@@ -79,8 +79,9 @@ func (r *Repository) classify(dir string, entries []fs.DirEntry) *folder {
 	})}
 	f.isPlugin = f.isPlugin || len(r.entriesFor(dir, entries)) > 0 && (len(r.declaredFor(dir)) > 0 ||
 		slices.ContainsFunc(files, func(f agentFile) bool { return projectIndex().Role(f.as) == 0 }))
+	f.isPlugin = f.isPlugin && !r.OnlyProjects
 	switch {
-	case holdsManifest(entries):
+	case holdsManifest(entries) && !r.OnlyProjects:
 		f.kind, f.files = report.KindSkill, nil
 	case f.isPlugin:
 		f.kind = report.KindPlugin
@@ -89,7 +90,7 @@ func (r *Repository) classify(dir string, entries []fs.DirEntry) *folder {
 			name := path.Join(r.prefix(dir), f.as)
 			return projectIndex().Role(name) == 0 && !projectIndex().Enters(name)
 		})
-		if len(f.files) > 0 {
+		if len(f.files) > 0 || r.OnlyProjects {
 			f.kind = report.KindProject
 		}
 	}
@@ -224,8 +225,21 @@ func (r *Repository) entriesFor(dir string, listing []fs.DirEntry) []manifest.En
 
 // declaredFor returns the paths that marketplaces add to the plugin in a folder.
 func (r *Repository) declaredFor(dir string) (paths []manifest.Path) {
+	if dir == r.Plugin {
+		paths = slices.Clone(r.PluginPaths)
+	}
 	for _, entry := range r.entriesFor(dir, nil) {
 		paths = append(paths, entry.Paths...)
 	}
 	return paths
+}
+
+// MayLoad reports whether a file is one that agents load, if some folder above it is a plugin or a project.
+func MayLoad(name string) bool {
+	for more := true; more; _, name, more = strings.Cut(name, "/") {
+		if pluginIndex().Role(name) != 0 {
+			return true
+		}
+	}
+	return false
 }

@@ -25,7 +25,7 @@ var Project = Table{
 	{"Many agents", source.Instructions, "AGENTS.md AGENTS.override.md AGENT.md .agents/AGENTS.md .agents/rules/**/*.md"},
 	{"Claude Code", source.Instructions, "CLAUDE.md CLAUDE.local.md .claude/CLAUDE.md .claude/rules/**/*.md .claude/output-styles/**/*.md"},
 	{"Claude Code", source.Prompt, ".claude/commands/**/*.md .claude/agents/**/*.md"},
-	{"Claude Code", source.Settings, ".mcp.json .claude.json .claude/settings*.json .claude/managed-*.json .claude/managed-settings.d/*.json"},
+	{"Claude Code", source.Settings, ".mcp.json .claude.json .claude/.claude.json .claude/settings*.json .claude/managed-*.json .claude/managed-settings.d/*.json"},
 	{"Claude Code", source.Program, ".claude/hooks/*"},
 	{"Claude Code", source.Marketplace, ".claude-plugin/marketplace.json"},
 	{"Codex", source.Instructions, ".codex/AGENTS.md .codex/AGENTS.override.md"},

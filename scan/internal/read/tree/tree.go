@@ -31,8 +31,11 @@ func (d Disk) ReadLink(name string) (string, error) {
 	return filepath.ToSlash(target), err
 }
 
-// Name returns what the root is called, if it is on disk.
+// Name returns what the root is called, if it is on disk or has a FolderName method.
 func Name(fsys fs.FS) string {
+	if named, ok := fsys.(interface{ FolderName() string }); ok {
+		return named.FolderName()
+	}
 	if disk, ok := fsys.(Disk); ok {
 		if whole, err := filepath.Abs(disk.Name()); err == nil {
 			return filepath.Base(whole)
