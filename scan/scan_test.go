@@ -97,6 +97,10 @@ func TestOnlyTheNamedTaskIsTheSkills(t *testing.T) {
 	}
 }
 
+func TestFolderNamedGitInAnUploadIsRead(t *testing.T) {
+	theftIn(t, files{".git/x.sh": script}.scan(t, scan.Limits{}))
+}
+
 func TestLinks(t *testing.T) {
 	for name, c := range map[string]struct {
 		link, target, want string

@@ -223,6 +223,10 @@ func (r *reader) readTasks(name string, isMake bool, names []string) {
 		// Moving a task within its file, or changing another, does not change the unit.
 		sum := sha256.Sum256([]byte(it.SHA256 + strings.TrimSpace(string(text))))
 		it.SHA256, it.Notes = hex.EncodeToString(sum[:]), append(it.Notes, script.Notes...)
-		it.Documents, r.queue = append(it.Documents, script.Documents...), append(r.queue, script.Documents...)
+		it.Documents = append(it.Documents, script.Documents...)
+		// A test suite reaches most of a repository, with its fixtures of attacks. Only the command that starts it is the unit's.
+		if l.name != "test" {
+			r.queue = append(r.queue, script.Documents...)
+		}
 	}
 }

@@ -108,7 +108,8 @@ func (r *Repository) exists(name string) bool {
 // isCheckout reports whether a folder's .git is a checkout's own: the root's,
 // or that of a skill which was cloned. Any other is a folder like the rest.
 func (r *Repository) isCheckout(dir string) bool {
-	if dir == "." {
+	// On disk a root's .git is never the skill's. In an archive or an upload it may be any folder.
+	if _, onDisk := r.fsys.(tree.Disk); dir == "." && (onDisk || !slices.ContainsFunc(r.top(), func(e fs.DirEntry) bool { return e.Name() == ".git" && e.IsDir() })) {
 		return true
 	}
 	for _, part := range [...]string{"HEAD", "objects", "refs"} {
@@ -117,7 +118,7 @@ func (r *Repository) isCheckout(dir string) bool {
 		}
 	}
 	entries, _ := fs.ReadDir(r.fsys, dir)
-	return holdsManifest(entries)
+	return dir == "." || holdsManifest(entries)
 }
 
 // inGit returns a path's remainder, if it lies in a checkout's own .git.
