@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"slices"
+	"path"
 	"strings"
 	"unicode"
 
@@ -141,9 +141,9 @@ func (r request) root() (fs.FS, error) {
 		switch _, twice := files[name]; {
 		case !fs.ValidPath(name), name == ".", len(name) > maxPathLen, strings.ContainsRune(name, 0):
 			return nil, fmt.Errorf("%.200q is not a relative path with forward slashes, of at most %d bytes", given, maxPathLen)
-		case slices.Contains(strings.Split(name, "/"), ".git"):
-			// The scan takes .git for git's own folder and skips it, so the file would go unread.
-			return nil, fmt.Errorf("%.200q cannot be scanned, because .git is reserved for git: leave the file out of the skill, or move it", given)
+		case path.Base(name) == ".git", strings.Contains("/"+name+"/", "/.git/HEAD/"):
+			// The scan skips a checkout's .git, so whatever else is in there would go unread.
+			return nil, fmt.Errorf("%.200q belongs to a git checkout: send the skill without its .git", given)
 		case twice:
 			return nil, fmt.Errorf("%.200q is given twice", name)
 		case text == nil:
