@@ -55,6 +55,7 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 
 	judged := j.profile.engine.Run(&skill.Skill)
 	result.Identity.Name, result.Findings, result.Capabilities = judged.Name, judged.Findings, judged.Capabilities
+	addRanges(result.Capabilities, skill.Files)
 	redactor = judged.Redactor
 	result.Remote = remoteEntries(skill, redactor)
 	unlink := func(at *report.Location) {

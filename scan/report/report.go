@@ -142,6 +142,8 @@ type Capability struct {
 	Line int    `json:"line"`
 	// Sensitive marks credentials, secret variables and unasked runs.
 	Sensitive bool `json:"sensitive,omitempty"`
+	// Range is the versions that a manifest allows of a Package whose Value has none, such as "^4.1.2".
+	Range string `json:"-"`
 }
 
 // CapabilityKind is the sort of thing that a capability names.

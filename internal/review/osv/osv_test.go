@@ -1,6 +1,7 @@
 package osv
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -12,12 +13,26 @@ import (
 	"time"
 
 	"github.com/org/skillscan-action/internal/system/web"
+	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
+
+// records are the advisories that have any details.
+var records = map[string]string{
+	"GHSA-hijack": `{"database_specific": {"cwe_ids": ["CWE-506"]}, "affected": [{"package": {"ecosystem": "npm", "name": "agent"},
+		"ranges": [{"type": "SEMVER", "events": [{"introduced": "0.7.29"}, {"fixed": "0.7.30"}]}]}]}`,
+	"MAL-one": `{"affected": [{"package": {"ecosystem": "npm", "name": "tint"}, "versions": ["5.6.1"]},
+		{"package": {"ecosystem": "npm", "name": "other"}, "ranges": [{"type": "SEMVER", "events": [{"introduced": "0"}]}]}]}`,
+	"MAL-all":     `{"affected": [{"package": {"ecosystem": "PyPI", "name": "re-quests"}, "ranges": [{"type": "ECOSYSTEM", "events": [{"introduced": "0"}]}]}]}`,
+	"GHSA-broken": `<html>`,
+}
 
 func clientOf(t *testing.T, handler http.HandlerFunc) *Client {
 	mux := http.NewServeMux()
 	mux.Handle("POST /v1/querybatch", handler)
+	mux.HandleFunc("GET /v1/vulns/{id}", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprint(w, cmp.Or(records[r.PathValue("id")], "{}"))
+	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	client := New(func(string) string { return server.URL + "/" })
@@ -69,22 +84,36 @@ func installing(packages ...string) []report.Skill {
 
 func TestCheck(t *testing.T) {
 	advisories := map[string][]string{
-		"PyPI yamlish 1.0":     {"GHSA-3", "GHSA-1", "GHSA-2"},
-		"PyPI yamlish ":        {"GHSA-1"},
-		"npm @acme/pad 2.0.1":  {"MAL-1"},
-		"npm @acme/pad ":       {"MAL-1"},
-		"npm not-a-package ":   {"MAL-2"},
-		"Homebrew formula 1.0": {"MAL-3"},
+		"PyPI yamlish 1.0":          {"GHSA-3", "GHSA-1", "GHSA-2"},
+		"PyPI yamlish ":             {"GHSA-1"},
+		"npm @acme/pad 2.0.1":       {"MAL-1"},
+		"npm @acme/pad ":            {"MAL-1"},
+		"npm not-a-package ":        {"MAL-2"},
+		"Homebrew formula 1.0":      {"MAL-3"},
+		"npm agent 0.7.29":          {"GHSA-hijack"},
+		"npm agent ":                {"GHSA-1", "GHSA-hijack"},
+		"npm tint ":                 {"MAL-one"},
+		"PyPI Re_Quests ":           {"MAL-all"},
+		"Go example.com/tool 1.2.0": {"GO-1"},
+		"Go example.com/tool ":      {"MAL-4"},
 	}
 	for value, want := range map[string]string{
-		"PyPI:yamlish@1.0":     "pass OSV001 MEDIUM PyPI:yamlish@1.0 has known vulnerabilities: GHSA-1, GHSA-2, GHSA-3",
-		"PyPI:yamlish@2.0":     "pass",
-		"PyPI:yamlish":         "pass",
-		"npm:@acme/pad@2.0.1":  "fail OSV002 CRITICAL npm:@acme/pad@2.0.1 is reported as malware: MAL-1",
-		"npm:@acme/pad":        "warn OSV002 HIGH npm:@acme/pad is reported as malware: MAL-1",
-		"npm:@acme/pad@latest": "warn OSV002 HIGH npm:@acme/pad@latest is reported as malware: MAL-1",
-		"npm:@acme/pad@2":      "warn OSV002 HIGH npm:@acme/pad@2 is reported as malware: MAL-1",
-		"Homebrew:formula@1.0": "pass",
+		"PyPI:yamlish@1.0":                 "pass OSV001 MEDIUM PyPI:yamlish@1.0 has known vulnerabilities: GHSA-1, GHSA-2, GHSA-3",
+		"PyPI:yamlish@2.0":                 "pass",
+		"PyPI:yamlish":                     "pass",
+		"npm:@acme/pad@2.0.1":              "fail OSV002 CRITICAL npm:@acme/pad@2.0.1 is reported as malware: MAL-1",
+		"npm:@acme/pad":                    "warn OSV002 HIGH npm:@acme/pad is reported as malware: MAL-1",
+		"npm:@acme/pad@latest":             "warn OSV002 HIGH npm:@acme/pad@latest is reported as malware: MAL-1",
+		"npm:@acme/pad@2":                  "warn OSV002 HIGH npm:@acme/pad@2 is reported as malware: MAL-1",
+		"Homebrew:formula@1.0":             "pass",
+		"npm:agent@0.7.29":                 "fail OSV002 CRITICAL npm:agent@0.7.29 is reported as malware: GHSA-hijack",
+		"npm:agent":                        "pass",
+		"npm:agent@<0.7.30":                "warn OSV002 HIGH npm:agent@<0.7.30 is reported as malware: GHSA-hijack",
+		"npm:tint@^4.1.2":                  "pass",
+		"npm:tint@^5.6.0":                  "warn OSV002 HIGH npm:tint@^5.6.0 is reported as malware: MAL-one",
+		"PyPI:Re_Quests":                   "fail OSV002 CRITICAL PyPI:Re_Quests is reported as malware: MAL-all",
+		"Go:example.com/tool/cmd/x@v1.2.0": "pass OSV001 MEDIUM Go:example.com/tool/cmd/x@v1.2.0 has known vulnerabilities: GO-1",
+		"Go:example.com/tool/v2/cmd/x":     "pass",
 	} {
 		skills := installing(value)
 		notices := database(t, advisories, new([]int)).Check(t.Context(), skills)
@@ -142,6 +171,44 @@ func TestAFailedLookUpIsReported(t *testing.T) {
 		}).Check(t.Context(), installing("npm:pad@1.0.0"))
 		if len(notices) != 1 || !notices[0].Warning || !strings.Contains(notices[0].Text, want) || !strings.Contains(notices[0].Text, "1 of 1 packages") {
 			t.Errorf("%q: notices = %v", body, notices)
+		}
+	}
+}
+
+func TestAnUnreadAdvisoryIsReported(t *testing.T) {
+	skills := installing("npm:pad@1.0.0")
+	notices := database(t, map[string][]string{"npm pad 1.0.0": {"GHSA-broken"}}, new([]int)).Check(t.Context(), skills)
+	if len(notices) != 1 || !notices[0].Warning || !strings.Contains(notices[0].Text, "GHSA-broken") || len(skills[0].Findings) != 1 {
+		t.Errorf("notices = %v, findings = %v", notices, skills[0].Findings)
+	}
+}
+
+func TestRanges(t *testing.T) {
+	for text, want := range map[string]bool{
+		"": true, "latest": true, "*": true, "5": true, "5.x": true, "5.5.x": false, "^5.0.1": true, "^4.1.2": false, "^0.5": false,
+		"~5.6.0": true, "~5.5.9": false, "^4 || ^5": true, "4 - 5.6": true, "4 - 5.6.0": false, ">= 5, < 5.6.1": false, ">5.6.1": false,
+		">=5.6.1": true, "~=5.2": true, "~=5.2.0": false, "==5.*": true, "==4.*": false, "!=4": true,
+	} {
+		if got := slices.ContainsFunc(parseRange(text), func(i interval) bool { return i.holds(version{5, 6, 1}) }); got != want {
+			t.Errorf("%q allows 5.6.1: %t", text, got)
+		}
+	}
+}
+
+func TestARangeInAManifestIsRead(t *testing.T) {
+	for _, c := range []struct{ file, text, want string }{
+		{"package.json", `{"dependencies": {"tint": "^4.1.2"}}`, "^4.1.2"},
+		{"package.json", `{"dependencies": {"tint": "4.x || >=6"}}`, "4.x || >=6"},
+		{"package.json", `{"dependencies": {"tint": "^4"}, "devDependencies": {"tint": "latest"}}`, "^4 || *"},
+		{"requirements.txt", "py3tint[cli] >=2, <3 ; python_version > '3.8' # colours\n", ">=2, <3"},
+	} {
+		root, err := scan.Memory(map[string][]byte{"SKILL.md": []byte("Tidy the notes.\n"), c.file: []byte(c.text)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		skills, err := scan.Root(t.Context(), root, scan.Options{})
+		if err != nil || len(skills[0].Capabilities) != 1 || rangeOf(skills[0].Capabilities[0]) != c.want {
+			t.Errorf("%s: got %+v, %v", c.text, skills[0].Capabilities, err)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package osv
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/report"
@@ -28,34 +29,41 @@ func maliciousRule() report.Rule {
 	}
 }
 
-// findings reports a package's advisories. Those of an unpinned one cover all
-// of its versions, so only malware counts, and as a doubt: a sound package may
-// have had one hijacked release.
-func findings(c report.Capability, d dependency, advisories []string) (found []report.Finding) {
-	var malware, flaws []string
-	for _, id := range advisories {
-		if strings.HasPrefix(id, "MAL-") {
-			malware = append(malware, id)
+// findings reports the advisories of a package. OSV has already matched them to a pinned
+// version. Without one it returns those of every version, and only malware counts.
+func findings(c report.Capability, d dependency, advisories []*advisory) (found []report.Finding) {
+	var malware []*advisory
+	var all, malwareIDs, flaws []string
+	for _, a := range advisories {
+		if all = append(all, a.ID); a.isMalware() {
+			malware, malwareIDs = append(malware, a), append(malwareIDs, a.ID)
 		} else {
-			flaws = append(flaws, id)
+			flaws = append(flaws, a.ID)
 		}
 	}
-	if len(malware) > 0 {
-		f := finding(maliciousRule(), c, "is reported as malware", malware)
-		if d.version == "" {
+	risk := exposed
+	if d.Version == "" {
+		risk = exposureOf(d.Package, rangeOf(c), malware)
+	}
+	// Version 1.0 told malware from vulnerabilities by the id alone, and baselines hold its fingerprints.
+	formerFlaws := slices.DeleteFunc(slices.Clone(all), hasMalwareID)
+	formerMalware := slices.DeleteFunc(all, func(id string) bool { return !hasMalwareID(id) })
+	if len(malware) > 0 && risk != notExposed {
+		f := finding(maliciousRule(), c, "is reported as malware", malwareIDs, formerMalware)
+		if risk == maybeExposed {
 			f.Severity, f.Confidence = report.High, report.Confident
-			f.Context = "No version is pinned, and the report may cover only some."
+			f.Context = "No exact version is pinned. The report covers some of the versions that could be installed."
 		}
 		found = append(found, f)
 	}
-	if len(flaws) > 0 && d.version != "" {
-		found = append(found, finding(vulnerableRule(), c, "has known vulnerabilities", flaws))
+	if len(flaws) > 0 && d.Version != "" {
+		found = append(found, finding(vulnerableRule(), c, "has known vulnerabilities", flaws, formerFlaws))
 	}
 	return found
 }
 
-// finding's fingerprint covers the advisories: accepting today's does not accept tomorrow's.
-func finding(rule report.Rule, c report.Capability, problem string, ids []string) report.Finding {
+// finding puts the advisories' ids in the fingerprint, so that accepting them does not accept a later one.
+func finding(rule report.Rule, c report.Capability, problem string, ids, formerIDs []string) report.Finding {
 	const shown = 5
 	message := fmt.Sprintf("%s %s: %s", c.Value, problem, strings.Join(ids[:min(len(ids), shown)], ", "))
 	if len(ids) > shown {
@@ -64,5 +72,6 @@ func finding(rule report.Rule, c report.Capability, problem string, ids []string
 	line := max(c.Line, 1)
 	f := rule.Finding(message, report.Location{File: c.File, StartLine: line, StartColumn: 1, EndLine: line, EndColumn: 2, Snippet: report.Snippet{Match: c.Value}})
 	f.Fingerprint = report.Fingerprint(rule.ID, c.File, append([]string{c.Value}, ids...)...)
+	f.Former = []string{report.Fingerprint(rule.ID, c.File, append([]string{c.Value}, formerIDs...)...)}
 	return f
 }
