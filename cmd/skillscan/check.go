@@ -16,6 +16,7 @@ type checkCommand struct {
 	Base      string `placeholder:"REF" help:"Count only what is new since this commit, and take policy and baseline from it."`
 	TrustHead bool   `help:"With --base, take policy and baseline from the working tree."`
 	Changed   bool   `help:"With --base, scan and report only the units that the change touches."`
+	Tracked   bool   `help:"Leave out the files that git does not track, as a commit does."`
 	gateFlags
 }
 
@@ -39,6 +40,11 @@ func (c *checkCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer repository.Close()
+	if c.Tracked {
+		if err := c.prepareCommit(ctx, repository, root); err != nil {
+			return err
+		}
+	}
 	base, err := c.base(ctx, root)
 	if err != nil {
 		return err

@@ -121,7 +121,7 @@ func (u unlisted) Open(name string) (fs.File, error) {
 	file, err := u.FS.Open(name)
 	folder, lists := file.(fs.ReadDirFile)
 	if lists && slices.ContainsFunc(u.hidden, func(hidden string) bool { return path.Dir(hidden) == name }) {
-		return unlistedFolder{folder, name, u.hidden}, err
+		return unlistedFolder{folder, name, setOf(u.hidden)}, err
 	}
 	return file, err
 }
@@ -129,13 +129,13 @@ func (u unlisted) Open(name string) (fs.File, error) {
 type unlistedFolder struct {
 	fs.ReadDirFile
 	path   string
-	hidden []string
+	hidden map[string]bool
 }
 
 func (f unlistedFolder) ReadDir(count int) ([]fs.DirEntry, error) {
 	for {
 		entries, err := f.ReadDirFile.ReadDir(count)
-		entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return slices.Contains(f.hidden, path.Join(f.path, e.Name())) })
+		entries = slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return f.hidden[path.Join(f.path, e.Name())] })
 		if len(entries) > 0 || err != nil || count <= 0 {
 			return entries, err
 		}
