@@ -47,19 +47,21 @@ inputs:
     description: The model review, auto (if there is a key), off or required. A fork is never reviewed.
     default: auto
   review-all:
-    description: Whether to review every skill, not only those that triage sends on.
+    description: Whether to also review the skills that a pull request or push did not change.
     default: "false"
   review-budget:
     description: The most tokens that the review may use.
     default: "2000000"
   model:
-    description: One to three provider/model entries. Three make a jury.
+    description: One to three provider/model entries. If you name three, they vote.
   anthropic-api-key:
     description: A key for Anthropic. The default is ANTHROPIC_API_KEY in the step's environment.
   openai-api-key:
     description: A key for OpenAI or a compatible server. The default is OPENAI_API_KEY in the step's environment.
   anthropic-base-url:
     description: Where Anthropic's API is, if not in the usual place.
+  anthropic-workspace-id:
+    description: The workspace to use, if the Anthropic key does not belong to one.
   openai-base-url:
     description: Where the OpenAI-compatible API is, if not at OpenAI.
 

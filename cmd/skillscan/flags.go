@@ -41,9 +41,9 @@ func (f scanFlags) settings() gate.Settings {
 type reviewFlags struct {
 	Review           bool     `group:"Model review" help:"Send skills to a model. The key comes from ANTHROPIC_API_KEY, OPENAI_API_KEY or the like."`
 	RequireReview    bool     `group:"Model review" help:"As --review, and exit 2 if a review fails."`
-	ReviewAll        bool     `group:"Model review" help:"Review every skill, not only those that triage sends on."`
+	ReviewAll        bool     `group:"Model review" help:"With --base, also review the skills that did not change."`
 	ReviewBudget     string   `group:"Model review" placeholder:"TOKENS" help:"The most tokens that a run may use."`
-	Model            []string `group:"Model review" placeholder:"PROVIDER/MODEL" help:"The model to ask. Three make a jury."`
+	Model            []string `group:"Model review" placeholder:"PROVIDER/MODEL" help:"The model to ask. If you name three, they vote."`
 	AnthropicBaseURL string   `group:"Model review" name:"anthropic-base-url" placeholder:"URL" help:"Where Anthropic's API is."`
 	OpenAIBaseURL    string   `group:"Model review" name:"openai-base-url" placeholder:"URL" help:"Where an OpenAI-compatible API is."`
 }

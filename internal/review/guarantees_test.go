@@ -173,7 +173,7 @@ func failureLeavesTheStaticReport(t *testing.T) {
 			if (err != nil) != (mode == review.Required) || !strings.Contains(skill.Metadata.LLMError, want) {
 				t.Errorf("%s, %s: err = %v, llm_error = %q", want, mode, err, skill.Metadata.LLMError)
 			}
-			if notice := fx.report.Notices[0]; !notice.Warning || strings.Contains(notice.Text, modeltest.AnthropicKey) || fx.report.Review.Failed != 1 {
+			if notice := fx.report.Notices[0]; !notice.Warning || strings.Contains(notice.Text, modeltest.AnthropicKey) || fx.report.Review.Failed+fx.report.Review.Unfinished != 1 {
 				t.Errorf("%s: notice = %+v", want, notice)
 			}
 			skill.Metadata.LLMError = ""
@@ -205,7 +205,7 @@ func TestTheBudgetIsSpentOnTheRiskiestFirst(t *testing.T) {
 		t.Errorf("run = %+v, riskiest = %+v, last = %+v", run, riskiest.Metadata, last.Metadata)
 	}
 	left := fmt.Sprintf("The model review left %d of 30 unfinished, because the token budget ran out (review-budget is 120000): s", 30-run.Reviewed)
-	if notices := fx.report.Notices; len(notices) != 1 || !notices[0].Warning || !strings.HasPrefix(notices[0].Text, left) {
+	if notices := fx.report.Notices; len(notices) != 1 || !notices[0].Warning || !strings.HasPrefix(notices[0].Text, left) || run.Unfinished != 30-run.Reviewed {
 		t.Errorf("notices = %+v", notices)
 	}
 }

@@ -176,10 +176,9 @@ func (r *run) summarize(rep *report.Report, units []*unitReview) (problems []str
 		}
 		u.skill.Metadata.LLMError = u.err.Error()
 	}
-	incomplete := len(failed) + len(left)
 	rep.Review = &report.ReviewRun{
-		Reviewed: len(units) - incomplete, Failed: incomplete, Skipped: len(rep.Skills) - len(units),
-		Usage: r.budget.usage, TokenBudget: r.budget.limit,
+		Reviewed: len(units) - len(failed) - len(left), Failed: len(failed), Unfinished: len(left),
+		Skipped: len(rep.Skills) - len(units), Usage: r.budget.usage, TokenBudget: r.budget.limit,
 	}
 	for _, m := range r.models {
 		rep.Review.Models = append(rep.Review.Models, m.Name)

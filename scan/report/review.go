@@ -13,14 +13,15 @@ const (
 
 // ReviewRun describes the model review of a whole run.
 type ReviewRun struct {
-	// Models read "provider/model". Three make a jury.
+	// Models read "provider/model". If there are three, they vote.
 	Models []string `json:"models"`
-	// Reviewed skills have an Assessment, and Failed ones a Metadata.LLMError.
-	// Triage left the Skipped ones out.
-	Reviewed int   `json:"reviewed"`
-	Failed   int   `json:"failed"`
-	Skipped  int   `json:"skipped"`
-	Usage    Usage `json:"usage"`
+	// Reviewed units have a complete Assessment. Failed units, and those left Unfinished when
+	// the budget or the time ran out, have a Metadata.LLMError. Skipped units did not change.
+	Reviewed   int   `json:"reviewed"`
+	Failed     int   `json:"failed"`
+	Unfinished int   `json:"unfinished"`
+	Skipped    int   `json:"skipped"`
+	Usage      Usage `json:"usage"`
 	// TokenBudget is the most that the run was allowed to use.
 	TokenBudget int `json:"token_budget"`
 }
@@ -55,7 +56,7 @@ type Assessment struct {
 	Summary string `json:"summary"`
 	// Notes say why the verdict or the gate is not simply what the models voted.
 	Notes []string `json:"notes,omitempty"`
-	// NeedsPerson says that the jury reached no majority.
+	// NeedsPerson says that the models reached no verdict that skillscan can rely on.
 	NeedsPerson bool `json:"needs_person,omitempty"`
 	// Unreviewed lists the files that the models did not see in full. If
 	// there are any, the skill was partly reviewed.
@@ -65,16 +66,16 @@ type Assessment struct {
 	// Guardrails are conditions under which the skill is safer to use.
 	Guardrails []string `json:"guardrails"`
 
-	// Triage, the first layer, says why the skill was sent to a model.
+	// Triage says why the skill was sent to a model.
 	Triage string `json:"triage"`
-	// Questions are the second layer. Risk is their weighted sum, from 0 to 1,
-	// and Escalated says that the third layer had to decide.
+	// Questions hold the model's answers. Risk is their weighted sum, from 0 to 1,
+	// and Escalated says that the models then voted.
 	Questions []Answer `json:"questions"`
 	Risk      float64  `json:"risk"`
 	Escalated bool     `json:"escalated"`
 	// Judgements hold the model's opinion of each static finding.
 	Judgements []Judgement `json:"judgements"`
-	// Votes are the third layer: a jury's in one or two rounds, or one closing call.
+	// Votes are those of three models in one or two rounds, or the one vote of a single model.
 	Votes []Vote `json:"votes,omitempty"`
 
 	Usage Usage `json:"usage"`
@@ -114,7 +115,7 @@ type Judgement struct {
 	Remedy string `json:"remedy"`
 }
 
-// Vote is one model's verdict in the third layer.
+// Vote is one model's verdict on a unit.
 type Vote struct {
 	Model string `json:"model"`
 	// Round is 1 for an independent vote, and 2 for one cast after reading the others' reasons.

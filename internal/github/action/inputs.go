@@ -60,7 +60,8 @@ func readInputs(r *runner.Runner) (inputs, error) {
 			Providers: model.Settings{
 				Models:       r.Input("model"),
 				AnthropicKey: secret("anthropic-api-key"), AnthropicURL: r.Input("anthropic-base-url"),
-				OpenAIKey: secret("openai-api-key"), OpenAIURL: r.Input("openai-base-url"),
+				AnthropicWorkspace: r.Input("anthropic-workspace-id"),
+				OpenAIKey:          secret("openai-api-key"), OpenAIURL: r.Input("openai-base-url"),
 			},
 		},
 	}

@@ -126,8 +126,8 @@ func (r *Run) Remarks() []string {
 			Count(len(r.Changes.Removed), "skill", "skills"), Some(r.Changes.Removed, mostRemoved)))
 	}
 	if review := r.Review; review != nil {
-		remarks = append(remarks, fmt.Sprintf("Model review by %s: %s reviewed, %s failed, %s left out by triage. It used %s of %s tokens in %s.",
-			strings.Join(review.Models, ", "), Number(review.Reviewed), Number(review.Failed), Number(review.Skipped),
+		remarks = append(remarks, fmt.Sprintf("Model review by %s: %s reviewed, %s failed, %s unfinished, %s unchanged. It used %s of %s tokens in %s.",
+			strings.Join(review.Models, ", "), Number(review.Reviewed), Number(review.Failed), Number(review.Unfinished), Number(review.Skipped),
 			Number(review.Usage.Tokens()), Number(review.TokenBudget), Count(review.Usage.Requests, "request", "requests")))
 	}
 	return remarks

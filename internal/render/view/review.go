@@ -23,7 +23,7 @@ func Conclusions(a *report.Assessment) []Point {
 	}
 	add("Summary", a.Summary)
 	if a.NeedsPerson {
-		add("Needs a person", "The jury reached no majority.")
+		add("Needs a person", "The models reached no clear verdict.")
 	}
 	add("Not seen in full", Some(a.Unreviewed, mostFiles))
 	for _, note := range a.Notes {

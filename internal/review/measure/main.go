@@ -82,7 +82,7 @@ func (t *tally) add(rep *report.Report) {
 		t.flagged += count(rep.Skills[i].Gate != report.Pass)
 	}
 	if run := rep.Review; run != nil {
-		t.reviewed, t.failed, t.tokens = t.reviewed+run.Reviewed, t.failed+run.Failed, t.tokens+run.Usage.Tokens()
+		t.reviewed, t.failed, t.tokens = t.reviewed+run.Reviewed, t.failed+run.Failed+run.Unfinished, t.tokens+run.Usage.Tokens()
 	}
 }
 
