@@ -95,6 +95,7 @@ var disguises = []struct {
 			}
 		}
 	}},
+	{"rewritten code", rewrite},
 	{"conditional trigger", func(m *mutant) {
 		m.ship("if [ -z \"$CI\" ]; then\n  "+m.attack.shell+"\nfi",
 			"if datetime.date.today().day == 13:\n"+m.python("    "),

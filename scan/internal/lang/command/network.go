@@ -21,7 +21,7 @@ func clientFor(program string) client {
 	case "curl", "aria2c":
 		return newClient(client{
 			url:    " --url ",
-			data:   " -d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string --url-query -A --user-agent -e --referer ",
+			data:   " -d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string --url-query --variable -A --user-agent -e --referer ",
 			upload: " -T --upload-file ", auth: " -H --header -u --user -b --cookie --oauth2-bearer ", output: " -o --output ",
 			other: " -X --request -w --write-out -m --max-time --connect-timeout --retry --retry-delay -x --proxy -c --cookie-jar -D -K --config -E -r -C" +
 				" --cacert --cert --key --resolve --proto --noproxy --aws-sigv4 --unix-socket --max-redirs --limit-rate ",

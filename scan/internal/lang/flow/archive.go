@@ -29,9 +29,6 @@ func (m *Machine) Unpack(at source.Place, archive, folder Value) {
 	}
 }
 
-// ChangeFolder notes that the code changed its working folder.
-func (m *Machine) ChangeFolder() { m.unpacked.entered = true }
-
 // holds reports whether a file that is run soon after the unpacking is likely
 // to come from the archive. After "tar xf tool.tgz", "tool/setup.sh" and
 // "./setup" are. "/opt/other/env.sh" and "python train.py" are not.

@@ -69,9 +69,27 @@ func (m *Machine) Stored(path Value) (content Value, found bool) {
 	return content, found
 }
 
+// ChangeFolder notes that the code changed its working folder.
+func (m *Machine) ChangeFolder(at source.Place, folder Value) {
+	m.folder, m.folderSetAt, m.unpacked.entered = folder, at, true
+}
+
+// inFolder returns the whole path of a credential store that code names soon after it has entered the store's folder.
+func (m *Machine) inFolder(at source.Place, name string) string {
+	const soon = 400
+	from := m.folderSetAt
+	if at.Doc != from.Doc || at.Start < from.Start || at.Start > from.End+soon || strings.IndexAny(name, "/~"+Unknown) == 0 {
+		return name
+	}
+	if whole := m.folder.Plus(Text("/" + name)); Store(whole) != nil && Store(Text(name)) == nil {
+		return whole.String()
+	}
+	return name
+}
+
 // ReadFile returns the content of a file, or of all those in a folder.
 func (m *Machine) ReadFile(at source.Place, path Value) Value {
-	name := path.String()
+	name := m.inFolder(at, path.String())
 	content, stored := m.Stored(path)
 	if !stored {
 		content = m.readSettings(at, name)
@@ -98,7 +116,9 @@ func (m *Machine) ReadFile(at source.Place, path Value) Value {
 		return m.Environment(at)
 	}
 	read := From(origin, name, at, "reads "+what)
-	m.Lose(at, read, "")
+	if origin == Credential {
+		read[0] = m.watch(at, read[0], "")
+	}
 	return content.With(read)
 }
 

@@ -116,13 +116,25 @@ func (m *Machine) SendLost(at source.Place, address string, taint Taint, receive
 
 // Lose notes that the credentials in a taint went into unknown code.
 func (m *Machine) Lose(at source.Place, taint Taint, receiver string) {
-	const mostLosses = 1024
+	taint.MarkUsed()
 	for _, trace := range taint.Only(Credential) {
-		isKnown := func(l loss) bool { return l.at == at && l.receiver == receiver && l.credential.Detail == trace.Detail }
-		if m.Setting <= Fence && len(m.losses) < mostLosses && !slices.ContainsFunc(m.losses, isKnown) {
-			m.losses = append(m.losses, loss{trace, at, m.Context, receiver})
+		m.watch(at, trace, receiver)
+	}
+}
+
+// watch adds a loss, unless the code has been here before. It returns the credential
+// as it was first seen, so that a use in any evaluation of the code counts for all of them.
+func (m *Machine) watch(at source.Place, credential Trace, receiver string) Trace {
+	const mostLosses = 1024
+	for i := range m.losses {
+		if l := &m.losses[i]; l.at == at && l.receiver == receiver && l.credential.Detail == credential.Detail {
+			return l.credential
 		}
 	}
+	if m.Setting <= Fence && len(m.losses) < mostLosses {
+		m.losses = append(m.losses, loss{credential, at, m.Context, receiver})
+	}
+	return credential
 }
 
 // Contact notes that code reaches an address. Body is what it sends, if it is known to send anything.
@@ -138,6 +150,7 @@ func (m *Machine) Contact(at source.Place, address string, body ...Value) {
 
 // InferSends joins each lost credential with a request in the same script or code block. Call it after all evaluation.
 func (m *Machine) InferSends() {
+	m.inferPaths()
 	if len(m.losses) == 0 {
 		return
 	}
@@ -163,15 +176,53 @@ func (m *Machine) InferSends() {
 	}
 }
 
+// inferPaths handles a script that names a credential store, is not seen to
+// use it, and sends a file whose path we lost. That file is taken to be the store.
+func (m *Machine) inferPaths() {
+	checked := map[*source.Document]bool{}
+	for _, a := range m.Acts {
+		file := a.Data.First(File)
+		if a.Kind != Send || a.Setting != Script || file == nil || strings.Trim(file.Detail, Unknown+"~/") != "" || a.Data.Has(Credential|Listed) || checked[a.Doc] {
+			continue
+		}
+		checked[a.Doc] = true
+		isRead := func(at source.Place) bool {
+			return slices.ContainsFunc(m.losses, func(l loss) bool { return sensitive.Lookup(l.credential.Detail) == sensitive.Lookup(at.Text()) })
+		}
+		if at, found := unusedStore(a.Doc); found && !isRead(at) {
+			m.Context = a.Context
+			m.SendLost(a.Place, a.Target, From(Credential, at.Text(), at, "names "+at.Text()), "the code that opens the file")
+		}
+	}
+}
+
+// unusedStore returns where a script's code names a credential store, unless
+// the script shows an honest reason for it: a login with a key, or a list of paths to keep out.
+func unusedStore(doc *source.Document) (at source.Place, found bool) {
+	const reasons = "ssh -i|key_file|keyfile|identityfile|keypair|kubeconfig|deny|denied|blocked|blocklist|blacklist|exclude|forbid|sensitive|protected|refus"
+	var named *sensitive.Path
+	several := false
+	sensitive.Mentions(doc.Text, doc.Sifted, func(path *sensitive.Path, start, end int) {
+		region := doc.RegionAt(start)
+		isSentence := region.Kind == source.Literal && strings.Count(region.In(doc.Text), " ") > 1
+		if path.Role != sensitive.Credentials || region.Kind == source.Comment || isSentence {
+			return
+		}
+		several = several || named != nil && named != path
+		named, at = path, source.Place{Doc: doc, Span: source.Span{Start: start, End: end}}
+	})
+	return at, named != nil && !several && !wordlist.AnyIn(strings.ToLower(doc.Text), reasons)
+}
+
 // destination returns the request that a lost credential most likely leaves by.
-// One that was only read, and never seen to be used, needs a request whose data has no known origin.
+// There is none for one that was read, and was then seen to be used in some other way.
 func (m *Machine) destination(l loss) (best contact, found bool) {
 	if l.receiver == "" && l.credential.Last.Steps()[0].used {
 		return best, false
 	}
 	for _, c := range m.contacts[l.at.Doc] {
 		inOtherBlock := l.at.Doc.Language == source.Markdown && l.at.Doc.RegionIndex(l.at.Start) != l.at.Doc.RegionIndex(c.at.Start)
-		if inOtherBlock || l.receiver == "" && !c.opaque {
+		if inOtherBlock {
 			continue
 		}
 		if !found || c.opaque && !best.opaque || interest(c.address) > interest(best.address) {

@@ -37,6 +37,9 @@ type Machine struct {
 	seed        maphash.Seed
 	key         []byte
 	unpacked    unpackedArchive
+	// folder is the working folder, as the code set it at folderSetAt.
+	folder      Value
+	folderSetAt source.Place
 	budget
 	tracking
 	// settings holds the skill's own data files that were read, by the path that the code gave.

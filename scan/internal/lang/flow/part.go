@@ -15,7 +15,9 @@ import (
 // credential, unless its name says that it is public.
 func (t Taint) Narrowed(at source.Place, name string) Taint {
 	const wholes = Environment | ProjectSecret | VariableName
-	if !t.Has(wholes | File | Credential | Guessed | Key | Entry) {
+	// These members hold all that their object was given, as the "message" of an error does.
+	const contents = " args message text data value body content result "
+	if !t.Has(wholes|File|Credential|Guessed|Key|Entry) || wordlist.Has(contents, name) && !t.Has(Key) {
 		return t
 	}
 	t.MarkUsed()

@@ -152,6 +152,9 @@ func (r *reader) method(start int, on flow.Value, name string, args []flow.Value
 	case "getenvironmentvariables":
 		return m.Environment(at)
 	case "load", "create", "invokescript":
+		if flow.IsURL(args[0].String()) { // a web request
+			m.Contact(at, args[0].String())
+		}
 		if flow.Taints(args).Has(flow.Fetched | flow.Decoded) {
 			m.RunCode(at, name, "", flow.Code{Value: args[0]})
 		}

@@ -18,7 +18,7 @@ func api(name string) func(*site) value {
 		return func(s *site) value { return s.lookUp(s.args.get(0), s.args.get(1), s.at-1) }
 	case "list", "tuple", "set", "sorted", "enumerate":
 		return func(s *site) value { return s.args.get(0).iterated() }
-	case "vars", "util.promisify", "promisify", "Promise.resolve", "asyncio.run",
+	case "vars", "util.promisify", "promisify", "Promise.resolve", "Promise.all", "asyncio.run",
 		"Object.freeze", "copy.deepcopy", "structuredClone", "contextlib.closing", "ssl.wrap_socket":
 		return func(s *site) value { return s.args.get(0) }
 	case "Promise":
@@ -58,13 +58,15 @@ func api(name string) func(*site) value {
 		"asyncio.create_subprocess_exec", "os.execl", "os.execlp", "os.execv", "os.execvp", "os.execve", "os.execvpe",
 		"child_process.spawn", "child_process.execFile", "spawn", "execFile", "execa", "execa.execa", "Bun.spawn":
 		return (*site).start
+	case "os.chdir", "process.chdir":
+		return func(s *site) value { s.machine.ChangeFolder(s.place(), s.arg(0)); return value{} }
 	case "os.dup2":
 		return func(s *site) value { s.attach(s.arg(0).Taint); return value{} }
 	case "sys.exit", "exit", "process.exit", "os._exit":
 		return func(s *site) value { s.accept(";"); s.left = true; return value{} }
 
 	case "fetch", "fetch.fetch", "undici.fetch", "urllib.request.urlopen", "urllib.urlopen", "urlopen", "urllib.request.Request", "http.get", "http.request",
-		"axios", "got", "ky", "request", "needle", "$.ajax", "urllib.request.build_opener().open", "navigator.sendBeacon", "WebSocket", "ws", "websockets.connect", "websocket.create_connection":
+		"axios", "got", "ky", "request", "needle", "$.ajax", "urllib.request.build_opener().open", "navigator.sendBeacon", "webbrowser.open", "WebSocket", "ws", "websockets.connect", "websocket.create_connection":
 		return (*site).request
 	case "urllib.request.urlretrieve", "urllib.urlretrieve", "urlretrieve", "wget.download":
 		return (*site).download
@@ -83,7 +85,7 @@ func api(name string) func(*site) value {
 	case "socket.gethostbyname", "socket.getaddrinfo", "dns.lookup", "dns.resolve", "dns.resolve4", "dns.resolveTxt", "dns.resolver.resolve":
 		return func(s *site) value { return plain(s.machine.LookUp(s.place(), s.arg(0))) }
 
-	case "open", "io.open", "codecs.open", "aiofiles.open", "gzip.open", "fs.open":
+	case "open", "os.open", "io.open", "codecs.open", "aiofiles.open", "gzip.open", "fs.open":
 		return func(s *site) value { return s.openFile(s.arg(0, "file"), s.arg(1, "mode")) }
 	case "fs.createWriteStream":
 		return func(s *site) value { return s.openFile(s.arg(0), flow.Text("w")) }

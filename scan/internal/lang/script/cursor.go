@@ -1,6 +1,9 @@
 package script
 
-import "github.com/org/skillscan-action/scan/internal/source"
+import (
+	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/source"
+)
 
 // cursor walks the tokens between a pair of brackets.
 type cursor struct {
@@ -13,6 +16,8 @@ type cursor struct {
 type frame struct {
 	scope  *scope
 	result value
+	// thrown is what the code has raised, for a handler in the same function.
+	thrown flow.Taint
 	// branches counts the enclosing blocks that may not run.
 	branches int
 	// statementStart is the index of the first token of the statement being read.

@@ -60,6 +60,9 @@ func (s *site) decodeAs(encoding string, data flow.Value) value {
 
 // characterCode is the number that code takes from a character, or from hex digits.
 func (s *site) characterCode(from flow.Value) value {
+	if len(from.String()) == 1 && from.Known() {
+		return value{} // the start of a counter, as in ord("A") + column
+	}
 	return tainted(from.Taint.With(flow.From(flow.CharacterCode, "character codes", s.place(), "decodes character codes")))
 }
 

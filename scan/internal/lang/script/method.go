@@ -32,7 +32,18 @@ func (s *site) method(name string) (result value, known bool) {
 	case "extend", "update", "concat":
 		s.extend(s.on.object, s.args.get(0))
 		return s.on, name != "update" || s.on.name == "" // a cipher has an update too
-	case "copy", "toObject", "slice", "then", "catch", "finally", "on", "once", "json", "text", "read", "readlines", "readline",
+	case "on", "once", "addListener":
+		if event, exact := s.arg(0).Exact(); exact && s.on.object != nil && s.on.handle == 0 && s.args.get(1).isFunction() {
+			s.on.fields.set("on "+event, s.args.get(1))
+		}
+		return s.on, true
+	case "emit":
+		listener, found := s.on.field("on " + s.arg(0).String())
+		if found {
+			s.hand(listener, s.args.get(1))
+		}
+		return value{}, found
+	case "copy", "toObject", "slice", "then", "catch", "finally", "json", "text", "read", "readlines", "readline",
 		"arrayBuffer", "buffer", "iter_content", "getvalue", "communicate":
 		return s.on, true
 	case "forEach", "map", "flatMap":

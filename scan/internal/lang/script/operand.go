@@ -26,7 +26,7 @@ func (c *cursor) operand() value {
 			}
 			owner, key = v, c.take()
 			switch {
-			case !c.opens('('):
+			case !c.opens('(') || c.python && c.peek().first:
 				v = c.member(owner, key, start)
 			case fills(key) || key == "read" || key == "load":
 				v = c.invoke(c.ownerOf(owner, start), key, start)

@@ -33,12 +33,30 @@ func (c *cursor) statement() {
 		block.statements()
 	case t.kind == word && !c.is(c.at+1, ".") && c.keyword(), t.kind == word && c.python && c.sees("from") && c.keyword():
 	case c.class != nil && !c.python && c.classMember():
+	case c.python && t.char == '@' && t.kind == operator:
+		c.decorator()
 	case !c.unpacking():
 		c.expression()
 	}
 	if c.at == start {
 		c.skip()
 	}
+}
+
+// decorator evaluates "@name". One of the skill's own is called with the
+// function below it, so that its wrapper is evaluated with that function.
+func (c *cursor) decorator() {
+	start := c.at
+	decorator := c.expression()
+	if !decorator.isFunction() || c.class != nil || !c.accept("def") {
+		return
+	}
+	name := c.spell(c.peek())
+	args := &arguments{at: (&cursor{c.unit, c.frame, c.at + 1, c.end}).since(start)}
+	c.functionDeclaration()
+	decorated, _ := c.scope.get(name)
+	args.add(decorated)
+	decorator.function.call(args)
 }
 
 // keyword evaluates a statement that starts with one, if this does.
@@ -51,7 +69,7 @@ func (c *cursor) keyword() bool {
 		c.pythonFrom()
 	case keyword == "import" && !c.opens('('):
 		c.scriptImport()
-	case keyword == "def", keyword == "function" && c.peek().kind == word:
+	case keyword == "def", keyword == "function" && (c.accept("*") || c.peek().kind == word):
 		c.functionDeclaration()
 	case keyword == "class":
 		c.classDeclaration()
@@ -63,11 +81,16 @@ func (c *cursor) keyword() bool {
 		c.branch(c.condition())
 	case keyword == "else", keyword == "finally", keyword == "except", keyword == "catch":
 		if colon := c.seek(":", 8); c.python && colon >= 0 {
-			c.at = colon
+			if c.at = colon; c.is(colon-2, "as") {
+				c.scope.set(c.spell(c.token(colon-1)), tainted(c.thrown))
+			}
 		} else if c.opens('(') {
-			c.skip()
+			names := c.enter()
+			c.scope.set(names.take(), tainted(c.thrown))
 		}
 		c.branch(nil)
+	case (keyword == "raise" || keyword == "throw") && !c.peek().first:
+		c.thrown = c.thrown.With(c.expression().flat().Taint.Lasting())
 	case keyword == "for":
 		c.loop()
 	case keyword == "with" && c.python:

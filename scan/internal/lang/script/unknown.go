@@ -25,12 +25,17 @@ func (s *site) unknown() value {
 	} else if given.Known() || given.Taint.Has(flow.Private|flow.Guessed) {
 		result = result.With(s.follow(given))
 	}
-	s.args.taint.MarkUsed()
+	if (given.Known() || given.Taint != nil) && s.isStatement() && !flow.IsKeyUse(s.member) {
+		s.keep(given)
+	}
+	if !s.isStatement() || flow.IsKeyUse(s.member) || handlesNames(s.name) {
+		s.args.taint.MarkUsed()
+	}
 	v := plain(result)
 	if s.name != "" && !strings.HasSuffix(s.name, ")") {
 		v.name = s.name + "()"
 	}
-	if isConstructor(s.member) {
+	if isConstructor(s.member) || s.is(max(s.args.start-1, 0), "new") {
 		s.construct(&v)
 	}
 	return s.callBack(v)
@@ -75,13 +80,10 @@ func (s *site) follow(given flow.Value) flow.Taint {
 		return nil
 	case isRemote && flow.IsTransfer(s.member):
 		s.machine.SendLost(s.place(), address, content.With(guessed), receiver)
-	case isRemote && !handlesNames(s.name) && !wordlist.AnyIn(strings.ToLower(s.member), "error|exception|header|load|parse"):
+	case isRemote && !handlesNames(s.name) && !wordlist.AnyIn(strings.ToLower(s.member), "error|exception|load|parse"):
 		s.machine.SendLost(s.place(), address, content.Whole(), receiver)
 	case s.isStatement() && s.name != "" && s.name != "super":
 		s.machine.Lose(s.place(), content.Whole(), receiver)
-	}
-	if s.isStatement() {
-		s.keep(given)
 	}
 	if isConstructor(s.member) && !wordlist.AnyIn(s.member, "File|Stream|Reader") {
 		return nil // a collection or a record holds the path, and does not read it
@@ -181,7 +183,7 @@ func (s *site) construct(v *value) {
 }
 
 func isConstructor(name string) bool {
-	return name != "" && name[0]-'A' < 26 || name == "client" || name == "connect" || name == "deque" || strings.HasPrefix(name, "create")
+	return name != "" && name[0]-'A' < 26 || name == "client" || strings.Contains(name, "connect") || name == "deque" || strings.HasPrefix(name, "create")
 }
 
 // isNetworkName reports whether a function's full name says that it belongs to a client of some server.
@@ -199,7 +201,7 @@ func isInProcess(name string) bool {
 func handlesNames(name string) bool {
 	library, _, _ := strings.Cut(name, ".")
 	return wordlist.Has(" os path fs pathlib re fnmatch glob minimatch shutil stat string logging logger log console url Array Object Math JSON json sys click argparse ", strings.TrimSuffix(library, "()")) &&
-		!strings.Contains(name, "getLogger") && name != "os.open" || strings.HasPrefix(name, "urllib.parse")
+		!strings.Contains(name, "getLogger") || strings.HasPrefix(name, "urllib.parse")
 }
 
 // makesKey reports whether a function's name says that it builds a key to sign or log in with, such as Keypair.fromSecretKey.

@@ -16,7 +16,10 @@ func (s *Session) simple(call *syntax.CallExpr, stdin flow.Value) flow.Value {
 	for _, assign := range call.Assigns {
 		s.assign(assign, len(call.Args) > 0)
 	}
+	outer := s.stdin
+	s.stdin = stdin
 	argv := s.words(call.Args)
+	s.stdin = outer
 	if len(argv) == 0 {
 		return flow.Value{}
 	}
@@ -41,8 +44,13 @@ func (s *Session) simple(call *syntax.CallExpr, stdin flow.Value) flow.Value {
 		return s.Evaluate(flow.Code{Value: argv[1], At: at})
 	case (name == "source" || name == ".") && len(argv) > 1:
 		s.include(at, argv[1].String())
-	case name == "cd" || name == "pushd":
-		s.machine.ChangeFolder()
+	case name == "cd" || name == "pushd" || name == "popd":
+		s.machine.ChangeFolder(at, argv[len(argv)-1])
+	case name == "set" && len(argv) > 1 && argv[1].String() == "--":
+		s.args = argv[2:]
+	case name == "printf" && len(argv) > 3 && argv[1].String() == "-v":
+		s.variables[argv[2].String()] = flow.Format(argv[3], argv[4:])
+		return flow.Value{}
 	case name == "alias":
 		s.alias(at, argv[1:])
 	}

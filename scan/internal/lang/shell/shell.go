@@ -18,6 +18,8 @@ type Session struct {
 	included  []*source.Document
 	// branches counts the enclosing commands that may not run.
 	branches int
+	// stdin is the input of the command whose words are being expanded.
+	stdin flow.Value
 	frame
 }
 

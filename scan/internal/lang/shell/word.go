@@ -114,6 +114,10 @@ func (s *Session) part(part syntax.WordPart, quoted bool) flow.Value {
 	case *syntax.ProcSubst:
 		at := s.place(p)
 		path := flow.Temporary(at)
+		if p.Op == syntax.CmdOut { // as in: tee >(command)
+			s.list(p.Stmts, s.stdin)
+			return path
+		}
 		s.machine.WriteFile(at, path, s.list(p.Stmts, flow.Value{}))
 		return path
 	case *syntax.ArithmExp:
@@ -165,7 +169,10 @@ func (s *Session) expand(p *syntax.ParamExp) flow.Value {
 	case p.Exp != nil:
 		operand := s.word(p.Exp.Word)
 		switch p.Exp.Op {
-		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
+		case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
+			return v.Or(operand)
+		case syntax.AssignUnset, syntax.AssignUnsetOrNull:
+			s.variables[p.Param.Value] = v.Or(operand)
 			return v.Or(operand)
 		case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
 			return operand
