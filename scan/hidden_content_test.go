@@ -44,9 +44,10 @@ func theftPlaces(skill report.Skill) (places []string) {
 
 func TestArchiveIsFoundAnywhereInMedia(t *testing.T) {
 	zipped := files{"run.sh": paddedScript}.zip()
+	withoutIndex, _, _ := strings.Cut(zipped, "PK\x01\x02")
 	archives := map[string]struct{ content, place string }{
 		"zip":               {zipped, "run.sh appended data,zip"},
-		"zip with no index": {zipped[:strings.Index(zipped, "PK\x01\x02")], "run.sh appended data,zip"},
+		"zip with no index": {withoutIndex, "run.sh appended data,zip"},
 		"zip before a zip":  {zipped + files{"a.txt": "notes"}.zip(), "run.sh appended data,zip"},
 		"tar":               {files{"run.gz": gzipped(paddedScript)}.tar(), "run.gz appended data,tar,gzip"},
 		"gzip before a zip": {gzipped(paddedScript) + files{"a.txt": "notes"}.zip(), "appended data,gzip"},
@@ -109,6 +110,7 @@ func TestContentThatCannotBeUnpackedIsIncomplete(t *testing.T) {
 	long := strings.Repeat("Notes.\n", 10_000)
 	encrypted := []byte(files{"a.txt": "notes"}.zip())
 	encrypted[6] |= 1
+	encrypted, _, _ = bytes.Cut(encrypted, []byte("PK\x01\x02"))
 	const hugeWindow = "\x28\xb5\x2f\xfd\x00\xa0\x01\x00\x00"
 	for name, c := range map[string]struct {
 		content, reason string
@@ -121,7 +123,7 @@ func TestContentThatCannotBeUnpackedIsIncomplete(t *testing.T) {
 		"zstd cut short":          {inZstd(long)[:20], "damaged", scan.Limits{}},
 		"zstd with a 1 GB window": {hugeWindow, "64 MiB of memory", scan.Limits{}},
 		"the same in a picture":   {png("") + hugeWindow, "64 MiB of memory", scan.Limits{}},
-		"encrypted in a picture":  {png("") + string(encrypted[:bytes.Index(encrypted, []byte("PK\x01\x02"))]), "encrypted", scan.Limits{}},
+		"encrypted in a picture":  {png("") + string(encrypted), "encrypted", scan.Limits{}},
 	} {
 		skill := files{"a.bin": c.content}.scan(t, c.limits)
 		if !skill.Metadata.Incomplete || !slices.ContainsFunc(skill.Findings, func(f report.Finding) bool { return strings.Contains(f.Message, c.reason) }) {

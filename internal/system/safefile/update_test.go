@@ -68,10 +68,11 @@ func TestUpdateRefusesWhatIsNotAFile(t *testing.T) {
 func TestSignalLeavesNoTemporaryFile(t *testing.T) {
 	const variable, size = "SAFEFILE_TEST_PATH", 4 << 20
 	if path := os.Getenv(variable); path != "" {
-		for b := byte(0); Update(path, func([]byte) ([]byte, error) { return bytes.Repeat([]byte{b}, size), nil }) == nil; {
-			b++
+		for b := byte(0); ; b++ {
+			if err := Update(path, func([]byte) ([]byte, error) { return bytes.Repeat([]byte{b}, size), nil }); err != nil {
+				return
+			}
 		}
-		return
 	}
 	path := filepath.Join(t.TempDir(), "file")
 	writer := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
