@@ -19,8 +19,8 @@ const (
 	NoteDisguisedArchive
 	// NoteUnsafeMember would be unpacked outside its folder, or over another member.
 	NoteUnsafeMember
-	// NoteLinkOut leaves the skill for something unread, and NoteLinkFollowed
-	// for something that was read with it. Detail is the link's target.
+	// NoteLinkOut is a symlink to something outside the skill that was not read, and
+	// NoteLinkFollowed one to something that was read. Detail is the link's target.
 	NoteLinkOut
 	NoteLinkFollowed
 	// NoteTextNotExtracted is a PDF with pages whose text could not be extracted. Detail says why.

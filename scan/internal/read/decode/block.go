@@ -87,7 +87,7 @@ func looksEncoded(block string) bool {
 	return 4*(count(upper)+count(digit)) >= len(block) && 6*count(sign) < len(block)
 }
 
-// joinLines continues a block over the lines that it was wrapped into, which are all as wide as the first but the last.
+// joinLines joins a block that was wrapped over several lines. Every line but the last is as wide as the first.
 func joinLines(text string, first source.Span) (source.Span, string) {
 	width, span := first.End-first.Start, first
 	var joined []byte

@@ -57,7 +57,7 @@ func appendEscaped(runs []Run, text string) []Run {
 	return runs
 }
 
-// unescape returns nil if the escapes hide nothing: when they stand for a few accents, signs or control codes.
+// unescape returns nil if the escapes hide nothing, because they stand for only a few accents, symbols or control codes.
 func (e *escaping) unescape(text string) []byte {
 	data := make([]byte, 0, len(text))
 	var needless, foreign, separators int

@@ -191,7 +191,7 @@ var control = [256]uint8{
 	1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 0, 1, 1, 1, 1,
 }
 
-// Promised returns the class that a file's name promises, or Unknown if it promises nothing.
+// Promised returns the class that a file's name suggests, such as Media for "logo.png", or else Unknown.
 func Promised(name string) Class {
 	if Named(name) != "" {
 		return Text

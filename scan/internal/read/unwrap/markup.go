@@ -13,7 +13,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// markup parts a page or an SVG from its scripts. Both documents keep the file's lines and columns.
+// markup makes two documents of a page or an SVG: its scripts, and the rest. Both documents keep the file's lines and columns.
 func (u *Unwrapper) markup(at origin, text string) {
 	var page, scripts strings.Builder
 	done := 0

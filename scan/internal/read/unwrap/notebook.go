@@ -65,7 +65,7 @@ func cellSource(raw json.RawMessage) (string, bool) {
 	return whole, err == nil
 }
 
-// splitMagics parts a cell's own code from what it hands to a shell.
+// splitMagics separates a cell's Python from its shell commands, such as "!ls".
 func splitMagics(cell string, code, shell *strings.Builder) {
 	first, body, _ := strings.Cut(strings.TrimSpace(cell), "\n")
 	if strings.HasPrefix(first, "%%") && strings.HasSuffix(strings.TrimSpace(first), "sh") {

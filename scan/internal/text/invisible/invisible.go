@@ -95,13 +95,13 @@ const (
 	tagSize   = 4
 	// longestSpelt is more than a report shows.
 	longestSpelt = 1024
-	// fewestStray is how many characters in a row, or scattered, are no accident of copy and paste.
+	// fewestStray is the fewest invisible characters on a line that are reported. Copy and paste often leaves one or two.
 	fewestStray = 4
 )
 
 type finder struct {
 	text string
-	// rareFlags counts the well-formed flags that no font draws. Enough of them could spell anything.
+	// rareFlags counts the valid flag emoji that no font draws. Each holds a few invisible letters, so many could hide a sentence.
 	rareFlags int
 }
 
@@ -155,7 +155,7 @@ func (run *Run) add(kind Kind, r rune, at source.Span) {
 	}
 }
 
-// flag returns the size of the tags that make a subdivision's flag of the black one before them, or 0.
+// flag returns the size of the tags that turn the black flag emoji before them into a region's flag, such as Scotland's, or 0.
 func (f *finder) flag(text string) int {
 	const shortest, longest, mostRare = 3, 6, 2
 	var code []byte

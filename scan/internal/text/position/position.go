@@ -17,7 +17,7 @@ type Index struct {
 	// runes counts the code points before each stride, so that a column far
 	// into a huge line costs no more than any other.
 	runes []int
-	// hashes and copies are for the first lines, as many as were asked about.
+	// hashes holds the hash of each line up to the last one asked for, and copies how often that hash had been seen by then.
 	hashes []uint64
 	copies []int32
 	seen   map[uint64]int32
