@@ -66,7 +66,7 @@ func (f reviewFlags) reviewer() (*review.Reviewer, error) {
 
 // gateFlags are those of the commands that end in a report and a decision.
 type gateFlags struct {
-	Format string `short:"f" enum:"text,json,sarif,markdown" default:"text" help:"The report's format: text, json, sarif or markdown."`
+	Format string `short:"f" enum:"text,json,sarif,markdown,cyclonedx" default:"text" help:"The report's format: text, json, sarif, markdown or cyclonedx."`
 	Output string `short:"o" placeholder:"FILE" help:"Write the report to a file."`
 	FailOn string `placeholder:"LEVEL" help:"What fails: block, caution or never. The default is the policy's, else block."`
 	scanFlags

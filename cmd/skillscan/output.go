@@ -12,6 +12,7 @@ import (
 
 	"github.com/org/skillscan-action/internal/gate"
 	"github.com/org/skillscan-action/internal/render"
+	"github.com/org/skillscan-action/internal/render/inventory"
 	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/internal/system/process"
 	"github.com/org/skillscan-action/internal/system/safefile"
@@ -23,7 +24,11 @@ func (f gateFlags) deliver(result *gate.Result, options render.Options) error {
 	if f.Format == render.SARIF {
 		options.Rules = result.Rules()
 	}
-	if err := writeTo(f.Output, func(w io.Writer) error { return render.Write(w, f.Format, result.Report, options) }); err != nil {
+	write := func(w io.Writer) error { return render.Write(w, f.Format, result.Report, options) }
+	if f.Format == inventory.Format {
+		write = func(w io.Writer) error { return inventory.Write(w, result.Report, options.Version) }
+	}
+	if err := writeTo(f.Output, write); err != nil {
 		return err
 	}
 	// Unless a person sees the report, its warnings would go unseen.
