@@ -80,8 +80,11 @@ func TestSignalLeavesNoTemporaryFile(t *testing.T) {
 	if err := writer.Start(); err != nil {
 		t.Fatal(err)
 	}
-	ended := make(chan error)
-	go func() { ended <- writer.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = writer.Wait() // it may end by the signal, or by the error that Update returns
+		close(ended)
+	}()
 	for running := true; running; {
 		select {
 		case <-ended:
