@@ -16,10 +16,13 @@ import (
 var passwordOptions = [...]struct{ programs, option string }{
 	{"sshpass|mongosh|mongodump|docker login|podman login|registry login|az login|oc login|7z a|7z e|7z x", "-p"},
 	{"redis-cli", "-a"},
-	{"zip -|sqlcmd|mosquitto_pub|mosquitto_sub", "-P"},
+	{"zip -|sqlcmd", "-P"},
 	{"ldapsearch|ldapmodify|ldapadd", "-w"},
 	{"openssl enc", "-k"},
 }
+
+// wordsAfterOptionInProse are not values: a text such as "pass the --token option" has no secret.
+const wordsAfterOptionInProse = "option options flag flags argument parameter value instead with when from only must takes sets"
 
 // addRole records a value that has the role of a credential, unless it could be evidence.
 // For example, it keeps $(cat ~/.netrc), and a command or a sentence in quotes.
@@ -51,14 +54,12 @@ func (f *finder) secretOption(clue source.Span) {
 	}
 	option, value := strings.ToLower(name.In(f.text)), f.optionValue(name.End)
 	namesSecret := namesCredential(option) || wordlist.AnyIn(option, "-pass|-pwd") || option == "--token"
-	// A bare word may be prose, as in "the --token option", and --key may name a key on the keyboard.
-	if namesSecret && (value.quoted || f.endsLine(value)) || isPlausible(value.In(f.text), false) {
+	switch word := value.In(f.text); {
+	case strings.HasPrefix(option, "--no-"): // it takes no value
+	case !value.quoted && wordlist.Has(wordsAfterOptionInProse, strings.TrimRight(word, ".:")):
+	case namesSecret, isPlausible(word, false): // --key may also name a key on the keyboard
 		f.addRole(value.Span)
 	}
-}
-
-func (f *finder) endsLine(arg argument) bool {
-	return arg.next == len(f.text) || f.text[arg.next] == '\n'
 }
 
 // programPassword returns a reader for the password that a program takes in an option.

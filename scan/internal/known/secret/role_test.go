@@ -18,6 +18,7 @@ var roles = []string{
 	`['--db-pass','«sunshine»']`,
 	"args:\n  - --token\n  - «sunshine»\n  - --verbose",
 	"tool --client-secret \\\n  '«open sesame now»' run",
+	`tool --api-key «sunshine» serve --no-api-key curl`,
 	`tool --key «` + random + `»`,
 	`requests.get(url, auth=("bob", "«sunshine»"))`,
 	`requests.get(url, auth=(os.environ["USER"], "«sunshine»"))`,
