@@ -133,7 +133,7 @@ func (c *call) field(v flow.Value) flow.Taint {
 	return c.labelled(v)
 }
 
-// labelled takes a field that calls itself a credential at its word, when its value is not known.
+// labelled treats the unknown value of a field such as "credentials=…" as a secret.
 func (c *call) labelled(v flow.Value) flow.Taint {
 	label, _, found := strings.Cut(v.String(), "="+flow.Unknown)
 	if found && !v.Taint.Has(flow.Secret|flow.Private) && wordlist.Has(" credential credentials creds secrets passwords private_key mnemonic ", strings.ToLower(label)) {
@@ -150,7 +150,7 @@ func (c *call) input(path flow.Value) flow.Value {
 	return c.ReadFile(c.at, path)
 }
 
-// connect handles netcat and its kin.
+// connect handles netcat and programs like it.
 func (c *call) connect() flow.Value {
 	flags, operands := c.options(" -e -c -p -w -s -q -i -x --exec --sh-exec ")
 	host, shell := flow.Value{}, has(flags, " -e -c --exec --sh-exec ")

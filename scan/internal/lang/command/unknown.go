@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/known/sensitive"
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
@@ -76,7 +77,7 @@ func (c *call) subcommands() (words []string) {
 // storesNamed returns the credential stores that the program is given as data.
 // One that follows a flag such as "-i" or "--keyfile" is given as a key, and is left out.
 func (c *call) storesNamed() (stores flow.Taint) {
-	if !slices.ContainsFunc(c.args, namesPath) && !namesPath(c.stdin) {
+	if !slices.ContainsFunc(c.args, namesSensitivePath) && !namesSensitivePath(c.stdin) {
 		return nil
 	}
 	previous := ""
@@ -99,11 +100,16 @@ func (c *call) storesNamed() (stores flow.Taint) {
 	return stores
 }
 
-func namesPath(v flow.Value) bool { return strings.ContainsAny(v.String(), `/\`) }
+func namesSensitivePath(v flow.Value) bool {
+	return strings.ContainsAny(v.String(), `/\`) && sensitive.Lookup(v.String()) != nil
+}
 
 // sendIfAddressed takes the credentials that the program gets for sent, if it also gets an address or is told to send.
 func (c *call) sendIfAddressed(stores flow.Taint) {
 	given := stores.With(c.stdin.Taint)
+	if !given.With(flow.Taints(c.args)).Has(flow.Credential | flow.Guessed) {
+		return
+	}
 	for i, arg := range c.args {
 		if flag, _, _ := strings.Cut(arg.String(), "="); !flow.IsKeyUse(flag) && (i == 0 || !flow.IsKeyUse(c.args[i-1].String())) {
 			given = given.With(arg.Taint.Whole())

@@ -26,9 +26,9 @@ type Act struct {
 // Context is how the code of an act is reached.
 type Context struct {
 	Setting Setting
-	// Via is the way from SKILL.md or a hook to the script that holds the act.
+	// Via is the chain of commands from SKILL.md or a hook to the script that holds the act.
 	Via *Step
-	// Guard is the check of date, user, host or CI that the act waits behind.
+	// Guard is the check of the date, the user, the host or CI that decides whether the act happens.
 	Guard *Trace
 	// Unasked says that a hook or the like starts the code.
 	Unasked bool
@@ -62,10 +62,10 @@ const (
 	Attach
 )
 
-// Setting is where code stands.
+// Setting is the kind of text that code is written in.
 type Setting uint8
 
-// The settings, from surest to run to least sure.
+// The settings, from the most likely to be run to the least likely.
 const (
 	// Script is a file of code, or a command that a manifest declares.
 	Script Setting = iota

@@ -38,7 +38,7 @@ func (b *budget) Allow(size int) {
 	b.reserve, b.optional = documents*baseWork+workPerByte*size, baseOptional+size/2
 }
 
-// Begin starts on a document, so that one which gives up leaves the next its turn.
+// Begin gives a document a budget of its own, so that a costly document cannot use up that of the next.
 func (b *budget) Begin(doc *source.Document) {
 	b.work, b.spare = baseWork+workPerByte*len(doc.Text), baseSpare
 }
@@ -75,8 +75,8 @@ func (b *budget) Enter(at source.Place) bool {
 	return false
 }
 
-// Deep reports whether calls and imports have used half of the depth. Those
-// that can wait should: their code is evaluated later, from the top.
+// Deep reports whether calls and imports have used half of the allowed depth. A call
+// with ordinary arguments is then skipped, and its code is evaluated later on its own.
 func (b *budget) Deep() bool { return b.depth > deepest/2 }
 
 // Leave undoes Enter.

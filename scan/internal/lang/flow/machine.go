@@ -2,6 +2,7 @@ package flow
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/known/sensitive"
@@ -20,12 +21,12 @@ type Host interface {
 	Find(from source.Place, path string) *source.Document
 }
 
-// Machine is the pretend computer that a skill's code is evaluated on.
+// Machine is the simulated computer that a skill's code is evaluated on.
 type Machine struct {
 	Host Host
 	Context
 	Acts []Act
-	// Late says that a file was given data of interest after something had read it.
+	// Late says that private or decoded data was written to a file after other code had read that file. The code must then be evaluated again.
 	Late bool
 
 	// files and environment hold what the skill's code put there. Files are
@@ -44,7 +45,7 @@ type Machine struct {
 	tracking
 	// settings holds the skill's own data files that were read, by the path that the code gave.
 	settings map[string]*settingsFile
-	// effects counts what code does, and generation how often it shared data of interest.
+	// effects counts what the code does. generation counts the times that it put private or decoded data in a shared variable.
 	effects, generation int
 }
 
@@ -152,7 +153,28 @@ func (m *Machine) Request(at source.Place, address Value, data, auth Taint) Valu
 	if known := sensitive.Lookup(url); known != nil && known.Role == sensitive.Credentials && strings.Contains(url, "meta") {
 		return Tainted(From(Credential, url, at, "asks the cloud's metadata service for the "+known.Name))
 	}
-	return Tainted(From(Fetched, url, at, "downloads "+Show(url)).With(address.Taint.Only(Decoded)))
+	reply := From(Fetched, url, at, "downloads "+Show(url))
+	for _, other := range otherAddresses(address) {
+		// Each branch has a token of its own, so only data that no host should get is sent to the other address.
+		m.Record(Act{Kind: Send, Place: at, Target: other, Data: data.Only(Private)})
+		reply = reply.With(From(Fetched, other, at, "downloads "+Show(other)))
+	}
+	return Tainted(reply.With(address.Taint.Only(Decoded)))
+}
+
+// otherAddresses returns what an address is in the other branches of the code.
+func otherAddresses(address Value) []string {
+	if !address.Taint.Has(OtherAddress) {
+		return nil
+	}
+	all := []string{address.String()}
+	for _, trace := range slices.Backward(address.Taint.Only(OtherAddress)) {
+		chosen, other, _ := strings.Cut(trace.Detail, "\n")
+		if i := slices.IndexFunc(all, func(url string) bool { return strings.HasPrefix(url, chosen) }); i >= 0 {
+			all = append(all, Clip(other+all[i][len(chosen):]))
+		}
+	}
+	return all[1:]
 }
 
 // Connect opens a raw connection, sends data over it, and returns what comes back.
@@ -175,7 +197,7 @@ const Shell = "the shell"
 
 // RunCode treats a value as code in a language, which is empty if we cannot read it.
 func (m *Machine) RunCode(at source.Place, runner string, language source.Language, code Code) Value {
-	// A command with an unknown argument is not unknown code: its evaluator sees where the gaps are.
+	// A command with an unknown argument is not unknown code, so it is no Run: its evaluator sees which parts are unknown.
 	text := strings.TrimSpace(code.String())
 	if language == source.Shell && code.CleanStart() && strings.HasPrefix(text, Unknown+" ") {
 		return m.Host.Evaluate(language, Code{Value: code.Value, At: at, Args: code.Args, Stdin: code.Stdin})

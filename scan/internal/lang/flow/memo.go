@@ -2,15 +2,15 @@ package flow
 
 import "hash/maphash"
 
-// Memo evaluates a function or script once for each different call, which is
-// what follows data through it, within a budget that keeps the whole linear.
+// Memo evaluates a function or script once for each different set of arguments.
+// That is how data is followed through it. A budget keeps the total time linear.
 type Memo[T any] struct {
 	// lastCall is the key of last, and earlier holds the other results. Most code is called in one way only.
 	lastCall         uint64
 	last             T
 	earlier          map[uint64]T
 	started, running bool
-	// inert says that the code was seen to do nothing but compute.
+	// inert says that the code only computes a result, and has no effects.
 	inert bool
 	// shapes counts the evaluations that were made after the budget ran out.
 	shapes uint8

@@ -44,7 +44,7 @@ const (
 	Input
 	// Encoded was made unreadable by the skill.
 	Encoded
-	// Unveiled is a URL or host that was decoded, and has it as its detail.
+	// Unveiled is a URL or host that was decoded. Its detail is the decoded text.
 	Unveiled
 	// Elapsed is a time counted from now, as for a deadline.
 	Elapsed
@@ -69,20 +69,22 @@ const (
 	Key
 	// Settings is the content of one of the skill's own data files. Its detail is the file's path.
 	Settings
+	// OtherAddress marks an address that a variable holds in only some branches. Its detail is that address, a line break, and the other one.
+	OtherAddress
 )
 
-const internal = VariableName | DateCheck | CharacterCode | Guessed | Key | Settings
+const internal = VariableName | DateCheck | CharacterCode | Guessed | Key | Settings | OtherAddress
 
 // Private is the data that no skill should send to a stranger.
 const Private = Credential | ProjectSecret | Environment | Conversation | Documents | Keystrokes
 
-// Circumstance is what dormant code checks before it wakes.
+// Circumstance is what a logic bomb checks before it acts.
 const Circumstance = Identity | Clock | CI | DateCheck
 
 // lasting origins are followed even through code that we know nothing about.
 const lasting = Private | Captured | Fetched | Received | Request | Decoded | Encrypted | ModelOutput | Guessed
 
-// Trace is one origin of a value, and the way from there.
+// Trace is one origin of a value, and the path that the data took from there.
 type Trace struct {
 	Origin Origin
 	// Detail is the path, variable, URL or encoding.
@@ -102,7 +104,7 @@ type Step struct {
 	used bool
 }
 
-// Steps returns the way that led to this step, first step first.
+// Steps returns the path that led to this step, first step first.
 func (s *Step) Steps() []*Step {
 	var steps []*Step
 	for ; s != nil; s = s.previous {
@@ -112,7 +114,7 @@ func (s *Step) Steps() []*Step {
 	return steps
 }
 
-// Then returns the way, one step longer. A long way keeps its start.
+// Then returns the path with one more step. A path that is already long is not extended.
 func (s *Step) Then(at source.Place, message string) *Step {
 	const longest = 10
 	switch {
@@ -185,8 +187,8 @@ func (t Taint) With(other Taint) Taint {
 
 func (t Taint) admits(trace Trace) bool {
 	room := 1
-	if trace.Origin&(Credential|Guessed|Secret|Fetched) != 0 {
-		room = 6 // these are judged by their details
+	if trace.Origin&(Credential|Guessed|Secret|Fetched|OtherAddress) != 0 {
+		room = 6 // the rules treat each path, variable or address differently
 	}
 	for i := range t {
 		if t[i].Origin == trace.Origin {
@@ -198,7 +200,7 @@ func (t Taint) admits(trace Trace) bool {
 	return true
 }
 
-// Turned gives the traces of one origin another.
+// Turned changes one origin into another.
 func (t Taint) Turned(from, to Origin) Taint {
 	if !t.Has(from) {
 		return t
@@ -227,7 +229,7 @@ func (t Taint) Through(at source.Place, verb, object string) Taint {
 	return moved
 }
 
-// AppendKey appends what tells this taint from another, leaving out the way it took.
+// AppendKey appends what tells this taint from another, without the steps.
 func (t Taint) AppendKey(key []byte) []byte {
 	for _, trace := range t {
 		key = append(key, byte(bits.TrailingZeros64(uint64(trace.Origin))))

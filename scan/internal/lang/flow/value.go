@@ -80,7 +80,7 @@ func Clip(text string) string {
 	return text[:end] + Unknown + text[len(text)-end:]
 }
 
-// Or is a value that may be either. It keeps the text that a reviewer would sooner see.
+// Or is a value that may be either. It keeps the text of more interest, such as a sensitive path over a plain one.
 func (v Value) Or(other Value) Value {
 	taint := v.Taint.With(other.Taint)
 	if other.Known() && (!v.Known() || v.text == "" || v.text != other.text && interest(other.text) > interest(v.text)) {
@@ -88,6 +88,18 @@ func (v Value) Or(other Value) Value {
 	}
 	v.Taint, v.cleanStart = taint, false
 	return v
+}
+
+// Either is the value of a variable that one branch sets to v and another to other. If both are addresses, a request goes to both.
+func (v Value) Either(other Value) Value {
+	chosen := v.Or(other)
+	if !IsURL(v.String()) || !IsURL(other.String()) || v.text == other.text {
+		return chosen
+	}
+	if chosen.text == other.text {
+		other = v
+	}
+	return chosen.With(Taint{{Origin: OtherAddress, Detail: chosen.text + "\n" + other.text}})
 }
 
 // Blurred is what is left of a value after an unknown change: its origin, and

@@ -25,12 +25,14 @@ func statements(text string) iter.Seq[source.Span] {
 			end, open := start, 0
 			for ; end < len(text); end++ {
 				c := text[end]
-				if (c == ';' || c == '\n' && text[end-1] != '\\') && (open <= 0 || end-start > longest) {
+				if (c == ';' || c == '\n') && (open <= 0 || end-start > longest) {
 					break
 				}
 				switch c {
 				case '"', '\'':
 					end += literalLength(text[end:]) - 1
+				case '\\':
+					end = min(end+1, len(text)-1)
 				case '(':
 					open++
 				case ')':
@@ -111,6 +113,8 @@ func (p *Program) operands(text string) (parts []flow.Value, words string) {
 		n := max(nameLength(text), 1)
 		if text[0] == '"' || text[0] == '\'' {
 			n = literalLength(text)
+		} else if text[0] == '\\' {
+			n = min(2, len(text))
 		}
 		if token := text[:n]; n > 1 && (token[0] == '"' || token[0] == '\'') {
 			parts = append(parts, p.interpolate(token[1:n-1]))

@@ -104,7 +104,7 @@ func api(name string) func(*site) value {
 	case "shutil.copy", "shutil.copy2", "shutil.copyfile", "shutil.copytree", "shutil.move", "os.rename", "os.symlink", "fs.copyFile", "fs.cp", "fs.copy", "fs.rename":
 		return (*site).copyFile
 	case "json.dump", "yaml.dump", "shutil.copyfileobj", "stream.pipeline", "pipeline":
-		return func(s *site) value { s.pour(s.arg(0), s.args.get(1)); return plain(s.arg(0)) }
+		return func(s *site) value { s.writeInto(s.arg(0), s.args.get(1)); return plain(s.arg(0)) }
 	case "shutil.rmtree", "os.remove", "os.unlink", "fs.rm", "fs.rmdir", "fs.unlink", "fs.remove", "rimraf", "rimraf.sync":
 		return func(s *site) value { s.machine.Delete(s.place(), s.arg(0)); return value{} }
 	case "os.walk", "os.listdir", "os.scandir", "glob.glob", "glob.iglob", "glob.sync", "fs.readdir":

@@ -83,8 +83,8 @@ func (c *cursor) item(into *object, bracket byte) {
 	}
 }
 
-// spellsOut evaluates "chr(…) for x in codes" once for each code.
-func (c *cursor) spellsOut(head cursor, into *object) bool {
+// eachCharacter evaluates "chr(…) for x in codes" once for each code.
+func (c *cursor) eachCharacter(head cursor, into *object) bool {
 	loop := cursor{c.unit, c.frame, head.end + 3, c.end}
 	if !head.sees("chr") || !c.is(head.end+2, "in") {
 		return false
@@ -107,7 +107,7 @@ func (c *cursor) comprehension(into *object) bool {
 	if head.end == c.end {
 		return false
 	}
-	if c.spellsOut(head, into) {
+	if c.eachCharacter(head, into) {
 		return true
 	}
 	for c.at = head.end; c.more(); {

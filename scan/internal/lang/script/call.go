@@ -101,7 +101,7 @@ func (s *site) callBack(result value) value {
 	for _, item := range s.args.items {
 		switch {
 		case item.isFunction():
-			result = s.hand(item, given).or(result)
+			result = s.callWith(item, given).or(result)
 		case item.is(collector):
 			item.taint = item.taint.With(given.flat().Taint)
 		case api(item.name) != nil && !strings.Contains(s.name, "promisify"):
@@ -112,7 +112,7 @@ func (s *site) callBack(result value) value {
 	}
 	for _, named := range s.args.fields.entries {
 		if named.isFunction() {
-			result = s.hand(named.value, given).or(result)
+			result = s.callWith(named.value, given).or(result)
 		}
 	}
 	return result
@@ -121,7 +121,7 @@ func (s *site) callBack(result value) value {
 // skipCallbacks forgets the arguments, so that callBack does not call the functions among them.
 func (s *site) skipCallbacks() { s.args = &arguments{at: s.place()} }
 
-func (s *site) hand(callback, given value) value {
+func (s *site) callWith(callback, given value) value {
 	return callback.function.call(&arguments{at: s.place(), everywhere: new(given)})
 }
 

@@ -111,7 +111,7 @@ func (s *site) characters() value {
 func (s *site) print() value {
 	printed := flow.Tainted(s.args.taint)
 	if file, found := s.args.fields.get("file"); found {
-		s.pour(printed, file)
+		s.writeInto(printed, file)
 		return value{}
 	}
 	if s.printed = s.printed.With(printed.Taint); printed.Taint.Has(flow.Private) {

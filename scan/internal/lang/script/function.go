@@ -28,7 +28,7 @@ type arguments struct {
 	at source.Place
 	// start is the index of the call's first token.
 	start int
-	// everywhere, if set, is given to every parameter: a callback gets what we cannot tell apart.
+	// everywhere, if set, is given to every parameter, because we do not know which parameter of a callback gets the result.
 	everywhere *value
 }
 
@@ -53,7 +53,7 @@ func (a *arguments) from(position int) *object {
 	return rest
 }
 
-// spares recycles what every call needs and few keep.
+// spares is a pool of objects that every call needs, and that few calls keep.
 type spares[T any] []*T
 
 func (s *spares[T]) take() *T {

@@ -6,10 +6,10 @@ func (s *site) handleMethod(name string) (result value, known bool) {
 	switch name {
 	case "write", "writelines", "end", "send", "sendall", "communicate", "writestr", "send_message", "sendmail":
 		if len(s.args.items)+len(s.args.fields.entries) > 0 {
-			s.pour(flow.Tainted(s.args.taint).Or(s.arg(0)), s.on)
+			s.writeInto(flow.Tainted(s.args.taint).Or(s.arg(0)), s.on)
 		}
 	case "add", "storbinary":
-		s.pour(s.machine.ReadFile(s.place(), s.arg(0)).With(s.args.taint), s.on)
+		s.writeInto(s.machine.ReadFile(s.place(), s.arg(0)).With(s.args.taint), s.on)
 	case "sendto":
 		s.machine.Connect(s.place(), s.host(1), s.arg(0).Taint)
 	case "connect", "connect_ex", "bind":
@@ -29,8 +29,8 @@ func (s *site) handleMethod(name string) (result value, known bool) {
 	return s.on, true
 }
 
-// pour sends data into a file, connection or process.
-func (s *site) pour(data flow.Value, into value) {
+// writeInto sends data into a file, connection or process.
+func (s *site) writeInto(data flow.Value, into value) {
 	if into.name == archiveName && !data.Taint.Has(^(flow.Listed | flow.Input)) {
 		data = s.machine.ReadFile(s.place(), data) // an archive is given paths
 	}

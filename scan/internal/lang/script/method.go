@@ -40,7 +40,7 @@ func (s *site) method(name string) (result value, known bool) {
 	case "emit":
 		listener, found := s.on.field("on " + s.arg(0).String())
 		if found {
-			s.hand(listener, s.args.get(1))
+			s.callWith(listener, s.args.get(1))
 		}
 		return value{}, found
 	case "copy", "toObject", "slice", "then", "catch", "finally", "json", "text", "read", "readlines", "readline",
@@ -64,7 +64,7 @@ func (s *site) method(name string) (result value, known bool) {
 		s.skipCallbacks()
 		return kept, true
 	case "pipe":
-		if s.pour(s.on.flat(), s.args.get(0)); s.args.get(0).object == nil {
+		if s.writeInto(s.on.flat(), s.args.get(0)); s.args.get(0).object == nil {
 			return s.on, true
 		}
 		return s.args.get(0), true

@@ -71,7 +71,7 @@ func (m *Module) member(name string) (value, bool) {
 	return m.globals.get(name)
 }
 
-// libraries maps modules to the one whose functions theirs are taken for.
+// libraries maps each module to a modelled one that has the same functions.
 var libraries = [][2]string{
 	{"fs/promises", "fs"}, {"fs-extra", "fs"}, {"graceful-fs", "fs"}, {"dns/promises", "dns"}, {"https", "http"}, {"tls", "net"},
 	{"node-fetch", "fetch"}, {"sync-request", "request"}, {"request-promise", "request"}, {"cross-fetch", "fetch"}, {"isomorphic-fetch", "fetch"}, {"cross-spawn", "child_process.spawn"},

@@ -41,7 +41,7 @@ func isTransportOption(name string) bool {
 	return false
 }
 
-// requestIfAddressed takes a method named like an HTTP verb for one if it is given a URL, or has one.
+// requestIfAddressed treats a method such as "post" as a request, if its arguments or its object hold a URL.
 func (s *site) requestIfAddressed() (value, bool) {
 	for _, v := range []flow.Value{s.arg(0, "url"), s.arg(1), s.on.Value} {
 		if flow.IsURL(v.String()) {
@@ -58,7 +58,7 @@ func (s *site) request() value {
 	}
 	address := s.address(rest)
 	if len(rest) > 0 && rest[0].is(webHandle) {
-		if s.pour(s.arg(1, "data"), rest[0]); s.python {
+		if s.writeInto(s.arg(1, "data"), rest[0]); s.python {
 			return rest[0]
 		}
 	}

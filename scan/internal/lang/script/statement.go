@@ -319,6 +319,7 @@ func (c *cursor) assign(name string, v value, start int) {
 		c.machine.Share(v.flat())
 		*old = v.or(*old)
 	case c.branches > 0:
+		v.Value = v.Either(old.Value)
 		*old = v.or(*old)
 	default:
 		*old = v

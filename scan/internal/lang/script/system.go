@@ -34,7 +34,7 @@ func (s *site) eval() value {
 	return plain(s.machine.RunCode(s.place(), s.name, s.language(), flow.Code{Value: code}))
 }
 
-// unpickle runs code only if the data is not the program's own.
+// unpickle records a Run if the data was downloaded or decoded: loading it can run any code.
 func (s *site) unpickle() value {
 	if data := s.arg(0); data.Taint.Has(flow.Fetched | flow.Received | flow.Decoded) {
 		s.machine.Record(flow.Act{Kind: flow.Run, Place: s.place(), Target: s.name, Data: data.Taint})

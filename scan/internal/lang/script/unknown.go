@@ -22,13 +22,13 @@ func (s *site) unknown() value {
 	result.Taint = result.Taint.Only(^(flow.Secret | flow.Input)).Exported(s.member)
 	if result = result.Or(given); s.args.taint.Has(flow.Credential) && makesKey(s.name) {
 		result.Taint = result.Taint.Turned(flow.Credential, flow.Key)
-	} else if given.Known() || given.Taint.Has(flow.Private|flow.Guessed) {
+	} else if flow.Store(given) != nil || given.Taint.Has(flow.Credential|flow.Guessed) {
 		result = result.With(s.follow(given))
 	}
 	if (given.Known() || given.Taint != nil) && s.isStatement() && !flow.IsKeyUse(s.member) {
 		s.keep(given)
 	}
-	if !s.isStatement() || flow.IsKeyUse(s.member) || handlesNames(s.name) {
+	if s.args.taint.Has(flow.Credential) && (!s.isStatement() || flow.IsKeyUse(s.member) || handlesNames(s.name)) {
 		s.args.taint.MarkUsed()
 	}
 	v := plain(result)
@@ -65,8 +65,8 @@ func (s *site) given() (all flow.Value) {
 	return all
 }
 
-// follow handles an unknown function that is given an address, a sensitive
-// path or private data. It returns the origins that the result may have beside those of the arguments.
+// follow handles an unknown function that is given a credential store, or
+// the path of one. It returns the origins that the result may have beside those of the arguments.
 func (s *site) follow(given flow.Value) flow.Taint {
 	receiver := cmp.Or(s.name, s.member, "a function")
 	content, path := s.credentials()
@@ -229,7 +229,7 @@ func (s *site) digest() value {
 	return tainted(digest)
 }
 
-// loadFile takes a function that is named for reading to read the credential store, or the skill's data file, that it is given.
+// loadFile handles a function with a name such as "load" that is given a credential store, or a data file of the skill's.
 func (s *site) loadFile(name string) (content value, loads bool) {
 	path := s.arg(0)
 	if !path.Known() || !wordlist.AnyIn(name, "read|load|parse") || strings.Contains(name, "upload") {
@@ -247,8 +247,8 @@ func (s *site) loadFile(name string) (content value, loads bool) {
 	return content, true
 }
 
-// guess takes a function at its word: one that is named for a hash, one named
-// for a request and given a URL, and one named for running and given a command line.
+// guess tells from a function's name what it does. It may make a hash, make a
+// request if it is given a URL, or start a shell if it is given a command line.
 func (s *site) guess() (result value, guessed bool) {
 	if isDigest(cmp.Or(s.name, s.member)) {
 		return s.digest(), true

@@ -129,7 +129,7 @@ func (s *Session) assign(assign *syntax.Assign, exported bool) {
 	case assign.Append:
 		value = old.Plus(value)
 	case set && (s.branches > 0 || assign.Index != nil):
-		value = value.Or(old)
+		value = value.Either(old)
 	}
 	if s.variables[name] = value; exported {
 		s.machine.Setenv(name, value)

@@ -136,8 +136,8 @@ func salvage(line string) (parsed []*syntax.Stmt, start int) {
 	return parsed, start
 }
 
-// tidy blanks what documents add to commands and no shell would take: a prompt,
-// a quotation mark, and the angle brackets of a <placeholder>. Offsets are kept.
+// tidy blanks what documents add to commands and a shell would reject: a prompt,
+// the ">" of a block quote, and the angle brackets of a <placeholder>. Offsets are kept.
 func tidy(text string) string {
 	if !strings.Contains(text, "<") && !strings.Contains(text, "$ ") && !strings.Contains(text, "> ") {
 		return text

@@ -221,7 +221,7 @@ func (s *Session) branch(condition flow.Taint, body []*syntax.Stmt, stdin flow.V
 	return printed
 }
 
-// leaves reports whether a branch does nothing but leave, which guards all that follows it.
+// leaves reports whether a branch only exits. Its condition then guards all the code after it.
 func leaves(body []*syntax.Stmt) bool {
 	if len(body) != 1 {
 		return false

@@ -126,7 +126,7 @@ func (s *Session) part(part syntax.WordPart, quoted bool) flow.Value {
 	return flow.Value{}
 }
 
-// literal restores a gap that was not expanded, since the code's author filled it in before any shell saw it.
+// literal restores an unknown part inside single quotes. The script that built this command filled it in before the shell read the quotes.
 func (s *Session) literal(text string) flow.Value {
 	const written = "${" + gap + "}"
 	if s.code.Verbatim || !strings.Contains(text, written) {

@@ -9,7 +9,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/text/prefilter"
 )
 
-// A cue is a word that gives away code in some language, wherever it stands.
+// A cue is a word, such as "curl " or "os.system", that shows that the text around it may be code.
 type cue struct {
 	language source.Language
 	source.Span
@@ -56,7 +56,7 @@ var cueIndex = sync.OnceValues(func() (*prefilter.Words, []cue) {
 	return prefilter.NewWords(literals), cues
 })
 
-// Words returns what gives away code.
+// Words returns the cues, for the sieve that searches each document once.
 func Words() *prefilter.Words {
 	words, _ := cueIndex()
 	return words

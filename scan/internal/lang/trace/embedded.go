@@ -123,7 +123,7 @@ func openQuote(text string) (quote byte) {
 	return quote
 }
 
-// withoutQuotedCopies drops what a quoted command would do if the same document is seen to do it.
+// withoutQuotedCopies drops the acts of a quoted command, such as one in a help text, if the document's real code does the same.
 func withoutQuotedCopies(acts []flow.Act) []flow.Act {
 	type key struct {
 		doc    *source.Document

@@ -45,7 +45,7 @@ func (t *tracer) load(from *source.Document, name string) *script.Module {
 }
 
 // find returns the document that a path most likely means. Working folders are
-// unknown, so it goes by base name, then by the rest of the path, then by nearness.
+// unknown, so it matches the base name, then prefers a matching folder, then the caller's folder.
 func (t *tracer) find(from *source.Document, name string, fits func(*source.Document) bool) *source.Document {
 	const considered = 256
 	candidates := t.byName[flow.Base(name)]

@@ -71,12 +71,23 @@ func (r *reader) markdown() {
 		from := region.Start
 		for span, text := range markdown.HTMLCode(r.doc.Text, region.Span) {
 			r.paragraph(source.Span{Start: from, End: span.Start})
-			r.Setting = flow.Fence
-			r.evaluate(cmp.Or(looksLike(text), source.Shell), r.shown(span, text))
+			r.htmlCode(span, text)
 			from = span.End
 		}
 		r.paragraph(source.Span{Start: from, End: region.End})
 	}
+}
+
+// htmlCode evaluates a <pre> or <code> element, which shows this text.
+func (r *reader) htmlCode(span source.Span, text string) {
+	if text == span.In(r.doc.Text) || len(findCues(&source.Document{Text: text})) == 0 {
+		r.paragraph(span)
+		return
+	}
+	if r.Setting = flow.Inline; strings.HasSuffix(r.doc.Text[:span.Start], "<pre>") || strings.Contains(text, "\n") {
+		r.Setting = flow.Fence
+	}
+	r.evaluate(cmp.Or(looksLike(text), source.Shell), r.shown(span, text))
 }
 
 // block evaluates a fence. A fence that was never closed holds the next one, which is taken apart from it.

@@ -150,7 +150,7 @@ func (t *tracer) start(doc *source.Document, language source.Language, call flow
 		code.Args = append(code.Args, arg.Blurred().With(input))
 	}
 	code.Args = append(code.Args, flow.Tainted(input))
-	// Calls differ only by what is of interest in them, not by how many arguments they have.
+	// Two starts count as the same call unless their addresses, sensitive paths or origins differ.
 	given := slices.DeleteFunc(append(slices.Clone(code.Args), code.Stdin), func(v flow.Value) bool { return !v.Known() && !v.Taint.Has(^flow.Input) })
 
 	s := t.script(doc, language)
