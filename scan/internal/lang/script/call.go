@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/lang/command"
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
@@ -41,7 +42,7 @@ func (c *cursor) call(callee value, args *arguments) value {
 	case callee.isFunction():
 		return callee.function.call(args)
 	case callee.is(partialHandle):
-		return c.call(callee.items[0], args.after(callee.items[1].object))
+		return c.call(callee.items[0], c.prepend(callee.items[1].object, args))
 	case callee.is(collector):
 		callee.taint = callee.taint.With(args.taint)
 		return value{}
@@ -130,8 +131,9 @@ func partial(function value, given *object) value {
 	return value{object: &object{handle: partialHandle, items: []value{function, {object: given}}, taint: given.taint}}
 }
 
-// after returns the arguments with some others before them.
-func (a *arguments) after(earlier *object) *arguments {
+// prepend returns the arguments with some others before them.
+func (c *cursor) prepend(earlier *object, a *arguments) *arguments {
+	c.machine.Spend(command.ArgumentCost * (len(earlier.items) + len(earlier.fields.entries) + len(a.items) + len(a.fields.entries)))
 	all := &arguments{at: a.at, start: a.start}
 	for _, o := range []*object{earlier, &a.object} {
 		for _, item := range o.items {
@@ -162,7 +164,7 @@ func (s *site) forward() (result value, forwards bool) {
 	}
 	for _, named := range s.args.fields.entries {
 		if named.object != nil && (named.key == "args" || named.key == "kwargs") {
-			passed = passed.after(named.object)
+			passed = s.prepend(named.object, passed)
 		} else {
 			passed.set(named.key, named.value)
 		}

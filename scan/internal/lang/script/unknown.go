@@ -96,6 +96,7 @@ func (s *site) follow(given flow.Value) flow.Taint {
 func (s *site) credentials() (content flow.Taint, path flow.Value) {
 	var gather func(o *object, depth int)
 	take := func(v value, depth int) {
+		s.machine.Spend(itemCost)
 		if v.object != nil && len(v.fields.entries)+len(v.items) > 0 && depth > 0 {
 			gather(v.object, depth-1)
 		} else if content = content.With(v.flat().Taint.Only(flow.Credential | flow.Guessed)); flow.Store(v.Value) != nil {
