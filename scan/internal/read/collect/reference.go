@@ -131,6 +131,9 @@ func (r *reader) mayLeave(it *item, name string) bool {
 
 // refer looks for a file from each folder that an agent or a script might be in.
 func (r *reader) refer(it *item, m mention) {
+	if !r.mayExist(it, m.name) {
+		return
+	}
 	use, language := m.usage()
 	if it.Role >= source.Settings && filetype.Named(m.name).IsCode() { // a server's arguments stand on lines of their own
 		use = run
@@ -184,6 +187,9 @@ func (r *reader) look(by *item, l lookup) fs.FileInfo {
 		r.runAs(it, l)
 		return nil
 	}
+	if r.isMissing(l) {
+		return nil
+	}
 	target, info, err := tree.Resolve(r.fsys, l.from, l.name)
 	if target == "" {
 		return nil
@@ -216,6 +222,27 @@ func (r *reader) look(by *item, l lookup) fs.FileInfo {
 		}
 	}
 	return info
+}
+
+// mayExist reports whether a path may name a file from any folder that it could start at.
+func (r *reader) mayExist(it *item, name string) bool {
+	// JavaScript leaves out the extension, but starts its paths with a dot, and those are never ruled out here.
+	return name[0] == '.' || slices.ContainsFunc(append(r.startingFolders(it), r.entered...), func(from string) bool {
+		return !r.isMissing(lookup{from: from, name: name})
+	})
+}
+
+// isMissing rules out, with no system call, most of the words that only look like paths.
+func (r *reader) isMissing(l lookup) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(l.name, "./"), "/")
+	if first == "" || first[0] == '.' || len(r.absent()) > 0 {
+		return false
+	}
+	if r.holds(l.from) {
+		name := path.Join(l.from, first)
+		return r.walked[l.from] && !r.walked[name] && r.byPath[tree.Relative(r.skill.Dir, name)] == nil
+	}
+	return !r.namesIn(l.from)[strings.ToLower(first)]
 }
 
 // pointsIntoGit tells a use of something kept in .git from talk of the files that every checkout has.

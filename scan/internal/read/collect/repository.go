@@ -37,6 +37,8 @@ type Repository struct {
 	folders, marketplaces sync.Map
 	// taskFiles remembers each parsed Makefile and package.json, by path.
 	taskFiles sync.Map
+	// names remembers the results of namesIn.
+	names sync.Map
 	// listings are those that Discover made of skills' folders, each kept for its first reader.
 	listings sync.Map
 }
@@ -98,6 +100,20 @@ func (r *Repository) smallText(name string) string {
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(file, longest))
 	return textfile.Decode(data)
+}
+
+// namesIn returns the names in a folder, in lower case.
+func (r *Repository) namesIn(dir string) map[string]bool {
+	if known, ok := r.names.Load(dir); ok {
+		return known.(map[string]bool)
+	}
+	entries, _ := fs.ReadDir(r.fsys, dir) // discovery reports a folder that cannot be listed
+	names := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		names[strings.ToLower(entry.Name())] = true
+	}
+	r.names.Store(dir, names)
+	return names
 }
 
 func (r *Repository) exists(name string) bool {

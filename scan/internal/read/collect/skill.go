@@ -48,6 +48,8 @@ type reader struct {
 	unwrapper *unwrap.Unwrapper
 	items     []*item
 	byPath    map[string]*item
+	// walked are the folders that have been read whole.
+	walked map[string]bool
 	// followed are the folders outside the skill that links have led to.
 	followed map[string]bool
 	// firstUnread stands for all the files past a limit on the whole skill, and overflow is their digest.
@@ -70,7 +72,7 @@ type reader struct {
 func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits) (*Skill, error) {
 	rd := &reader{
 		Repository: r, ctx: ctx, skill: &Skill{Skill: source.Skill{Dir: dir}, Kind: report.KindSkill}, limits: limits, unwrapper: unwrap.New(limits),
-		byPath: map[string]*item{}, followed: map[string]bool{}, tried: map[lookup]bool{},
+		byPath: map[string]*item{}, walked: map[string]bool{}, followed: map[string]bool{}, tried: map[lookup]bool{},
 	}
 	var info fs.FileInfo
 	var err error
@@ -134,6 +136,7 @@ func (r *reader) walk(parent tree.Dir, name, as string) {
 		return
 	}
 	defer dir.Close()
+	r.walked[dir.Path] = true
 	if dir.Path != "." && tree.Has(entries, ".gitmodules") {
 		r.noteAbsent(r.absentSubmodules(dir.Path))
 	}
