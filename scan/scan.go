@@ -22,9 +22,9 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// Options adapt a scan. The zero value scans every skill with the defaults.
+// Options adapt a scan. The zero value scans every unit with the defaults.
 type Options struct {
-	// Profile returns how to scan the skill in a folder of the root: nil leaves it out.
+	// Profile returns how to scan the unit in a folder of the root: nil leaves it out.
 	Profile func(dir string) (*Profile, error)
 	// Prefix is the root as reached from the working directory. It starts each skill's Source.
 	Prefix string
@@ -86,7 +86,7 @@ type job struct {
 	siblings            []string
 	// around are the other scanned folders that hold this one.
 	around []string
-	// below are some that this one holds: one for each parent folder.
+	// below are some of the folders that this one holds: one for each parent folder.
 	below   []string
 	profile *Profile
 }

@@ -217,8 +217,8 @@ func (c *comparison) describe(skill, earlier *report.Skill, inBase bool) *report
 	return change
 }
 
-// sameFiles spares most skills a second scan: those that were read in full,
-// reach nothing outside their folder, and have that folder as the base does.
+// sameFiles tells which skills need no scan of their base version: those that were read in full,
+// use nothing outside their folder, and whose folder equals the base's. Plugins and projects always need one.
 func (c *comparison) sameFiles(skills []report.Skill) []bool {
 	same := make([]bool, len(skills))
 	var group errgroup.Group

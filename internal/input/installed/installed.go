@@ -112,17 +112,17 @@ func (s *search) home(home, config string) {
 
 // agentFolder searches a folder that an agent uses as it would use the folder of that name in a home folder.
 func (s *search) agentFolder(dir, name string, homes []string) {
-	real, err := realPath(dir)
+	resolved, err := realPath(dir)
 	if dir == "" || err != nil {
 		return
 	}
-	s.skills(real, "skills .claude/skills", true)
-	if name != "" && !slices.ContainsFunc(homes, func(home string) bool { return real == filepath.Join(home, name) }) {
-		s.add(Target{Path: real, kind: report.KindProject, dirs: []string{"."}, name: name})
+	s.skills(resolved, "skills .claude/skills", true)
+	if name != "" && !slices.ContainsFunc(homes, func(home string) bool { return resolved == filepath.Join(home, name) }) {
+		s.add(Target{Path: resolved, kind: report.KindProject, dirs: []string{"."}, name: name})
 	}
 	for _, p := range pluginFolders {
 		if p.agent == name {
-			s.plugins(filepath.Join(real, p.path), p.depth)
+			s.plugins(filepath.Join(resolved, p.path), p.depth)
 		}
 	}
 }
@@ -153,9 +153,10 @@ func isCheckout(dir string) bool {
 // agentFoldersIn returns the folders of a repository that hold a hidden folder or a file that agents may load.
 func agentFoldersIn(top string) []string {
 	folders := []string{"."}
-	_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || name == "." {
-			return nil // an agent cannot read it either
+	// An agent cannot read a folder that this walk cannot.
+	_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, _ error) error {
+		if name == "." {
+			return nil
 		}
 		isHidden := strings.HasPrefix(entry.Name(), ".")
 		if isHidden && !entry.Type().IsRegular() || scan.MayLoad(entry.Name()) {

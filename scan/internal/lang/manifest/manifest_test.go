@@ -161,3 +161,10 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestMakeVariableThatNamesItselfStaysSmall(t *testing.T) {
+	task := manifest.MakeTargets("A = " + strings.Repeat("$(A)", 200) + "\nall:\n\techo $(A)\n")["all"]
+	if script := task.Script(); len(script) > 8<<10 || !strings.HasPrefix(script, "\n\n\techo ") {
+		t.Errorf("the script has %d bytes, and starts %.20q", len(script), script)
+	}
+}

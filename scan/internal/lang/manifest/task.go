@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/text/position"
@@ -27,22 +26,22 @@ const DefaultTarget = ".DEFAULT_GOAL"
 // Script returns the task's commands as a shell script, each on the line that it has in its file.
 func (t *Task) Script() string {
 	var script strings.Builder
-	at := 1
+	// A variable can name itself many times, so expansion may add only so many bytes.
+	at, room := 1, 4<<10
 	for _, line := range t.lines {
 		script.WriteString(strings.Repeat("\n", line.number-at))
 		at = line.number
 		if t.variables == nil {
 			script.WriteString(line.command)
 		} else {
-			t.expand(&script, line.command, 0)
+			t.expand(&script, line.command, &room)
 		}
 	}
 	return script.String() + "\n"
 }
 
 // expand replaces make's variables, so that the shell's view of a command remains: $(URL) by its value, and $$ by $.
-func (t *Task) expand(out *strings.Builder, text string, depth int) {
-	const deepest, longest = 3, 1 << 20
+func (t *Task) expand(out *strings.Builder, text string, room *int) {
 	for {
 		before, rest, found := strings.Cut(text, "$")
 		if out.WriteString(before); !found {
@@ -54,8 +53,9 @@ func (t *Task) expand(out *strings.Builder, text string, depth int) {
 			out.WriteString("$(")
 			text = rest[len("(shell "):]
 		case end > 0 && rest[end] != ' ' && (rest[0] == '(' || rest[0] == '{'):
-			if value, known := t.variables[rest[1:end]]; known && depth < deepest && out.Len() < longest && len(value) < longest>>10 {
-				t.expand(out, cmp.Or(value, `""`), depth+1) // always writing something lets longest bound the work
+			if value, known := t.variables[rest[1:end]]; known && len(value) <= *room {
+				*room -= len(value)
+				t.expand(out, value, room)
 			} else {
 				out.WriteString("${" + rest[1:end] + "}")
 			}

@@ -18,8 +18,9 @@ import (
 
 // Limits on one text and on one unit. Past either, the unit is incomplete.
 const (
-	mostEntered = 64
-	mostTasks   = 500
+	mostEntered  = 64
+	mostTasks    = 500
+	mostTaskText = 4 << 20
 )
 
 const onlyTasks = "only the tasks that are run were read"
@@ -38,7 +39,7 @@ func (r *reader) followCommands(it *item, doc *source.Document) {
 	}
 	folders := append(r.startingFolders(it), r.entered...)
 	r.followModules(it, doc, folders)
-	r.followTasks(it, doc, folders)
+	r.followTasks(doc, folders)
 }
 
 // commands yields the arguments of each use of a program, whose name is given with any space after it.
@@ -129,7 +130,7 @@ func (r *reader) followModules(it *item, doc *source.Document, folders []string)
 }
 
 // followTasks adds the targets of make and the scripts of npm that a text names.
-func (r *reader) followTasks(it *item, doc *source.Document, folders []string) {
+func (r *reader) followTasks(doc *source.Document, folders []string) {
 	for _, program := range [...]string{"make", "npm ", "pnpm ", "yarn ", "bun "} {
 		for args := range commands(doc.Text, program) {
 			from, files, names := folders, []string{"package.json"}, []string(nil)
@@ -210,11 +211,12 @@ func (r *reader) readTasks(name string, isMake bool, names []string) {
 			it.real, it.entry.Analysis, it.entry.Executable = file.real, report.Partial, true
 			it.entry.Reason = onlyTasks
 		}
-		if r.tasks++; r.tasks > mostTasks || r.unwrapper.Held() > r.limits.TextSize() {
+		if r.tasks++; r.tasks > mostTasks || r.taskText > mostTaskText {
 			it.skip(source.NoteUnreadable, "too many of its tasks are run")
 			return
 		}
 		text := []byte(task.Script())
+		r.taskText += len(text)
 		script := &source.File{Path: "task.sh"}
 		it.entry.Size += r.unwrapper.File(script, text).Size
 		for _, doc := range script.Documents {

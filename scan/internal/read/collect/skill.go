@@ -31,7 +31,7 @@ type Skill struct {
 	large  bool
 }
 
-// item is a file of a skill with its entry in the ledger.
+// item is a file of a unit, with its entry in the report's list of components.
 type item struct {
 	*source.File
 	entry report.Component
@@ -63,8 +63,8 @@ type reader struct {
 	queue []*source.Document
 	// entered are the folders outside the unit that the text being followed goes into with cd.
 	entered []string
-	// tasks counts the recipes and package scripts that have been read.
-	tasks int
+	// tasks counts the recipes and package scripts that have been read, and taskText their bytes.
+	tasks, taskText int
 }
 
 // Read reads the unit in a folder. A folder that is no unit is read whole, as a skill.
