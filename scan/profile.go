@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/org/skillscan-action/scan/internal/judge/engine"
 	"github.com/org/skillscan-action/scan/internal/judge/rules"
 	"github.com/org/skillscan-action/scan/internal/read/unwrap"
 	"github.com/org/skillscan-action/scan/report"
@@ -14,7 +15,7 @@ import (
 
 // Profile is a set of rules and limits, ready for use by many scans at once. NewProfile makes one.
 type Profile struct {
-	engine *rules.Engine
+	engine *engine.Engine
 	Limits Limits
 }
 
@@ -49,7 +50,7 @@ func (l Limits) forReading() unwrap.Limits {
 }
 
 // RuleConfig adapts the rules. Its zero value is the default.
-type RuleConfig = rules.Config
+type RuleConfig = engine.Config
 
 // Rule is a rule of your own: give it an ID, a severity, a summary and patterns.
 type Rule = rules.Rule
@@ -59,11 +60,11 @@ func NewProfile(config RuleConfig, limits Limits) (*Profile, error) {
 	if min(limits.FileSize, limits.Expansion) < 0 || min(limits.Files, limits.Nesting, limits.Findings) < 0 {
 		return nil, errors.New("a limit cannot be negative")
 	}
-	engine, err := rules.New(config)
+	judge, err := engine.New(config)
 	if err != nil {
 		return nil, err
 	}
-	return &Profile{engine, limits}, nil
+	return &Profile{judge, limits}, nil
 }
 
 var defaultProfile = sync.OnceValues(func() (*Profile, error) { return NewProfile(RuleConfig{}, Limits{}) })
@@ -77,6 +78,9 @@ func Rules() []report.Rule {
 	}
 	return described
 }
+
+// IsRetired reports whether an earlier release had a rule with this ID or name. A configuration may still name it, to no effect.
+func IsRetired(idOrName string) bool { return rules.IsRetired(idOrName) }
 
 // Cap applies the findings limit to an assessed skill, once its findings have their status.
 // It keeps the new ones before the rest, worst first, and leaves the score as it is.

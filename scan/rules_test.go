@@ -17,6 +17,11 @@ func TestRuleExamples(t *testing.T) {
 					if slices.Contains(ids(skill), rule.ID) != want || slices.Contains(ids(skill), "IN001") {
 						t.Errorf("%s %q: found %v, want %s reported: %t", example.File, example.Text, ids(skill), rule.ID, want)
 					}
+					for _, f := range skill.Findings {
+						if f.ID == rule.ID && (!slices.Contains(rule.Severities, f.Severity) || f.Context == "") {
+							t.Errorf("%q: %s is not among %v, or gives no reason", example.Text, f.Severity, rule.Severities)
+						}
+					}
 				}
 			}
 			try(rule.Matches, true)
@@ -27,7 +32,7 @@ func TestRuleExamples(t *testing.T) {
 
 func TestRulesAreDescribed(t *testing.T) {
 	// No single file of text shows these, so they have tests of their own.
-	withoutExamples := []string{"HC100", "IN001", "IN003", "IN006", "OB003", "OB005", "SC002", "SC003", "SC005", "SL001"}
+	withoutExamples := []string{"HC100", "IN001", "IN003", "IN006", "IN007", "OB003", "OB005", "SC002", "SC003", "SC005", "SL001"}
 	taken := map[string]bool{}
 	for _, r := range scan.Rules() {
 		if taken[r.ID] || taken[r.Name] {

@@ -35,7 +35,8 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 		result.Assess()
 	}()
 	isNoSkill := func(dir string) bool { return repository.Kind(dir) != report.KindSkill }
-	if len(j.around) > deepestSkill && len(slices.DeleteFunc(j.around, isNoSkill)) > deepestSkill {
+	depth := len(slices.DeleteFunc(j.around, isNoSkill))
+	if depth > deepestSkill {
 		message := fmt.Sprintf("Not checked on its own: it lies inside more than %d other skills", deepestSkill)
 		result.Findings = append(result.Findings, incomplete(rules.TooPackedID, message, ""))
 		return result, nil
@@ -47,7 +48,7 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 	defer skill.Release()
 	switch skill.Folder = j.folder; skill.Kind {
 	case report.KindSkill:
-		skill.Siblings = j.siblings
+		skill.Siblings, skill.Nested = j.siblings, depth > 0
 	case report.KindPlugin:
 		skill.FormerDirs = j.below
 	}

@@ -142,7 +142,11 @@ func (c controls) judge(repository fs.FS, settings Settings) (*judge, error) {
 		return nil, err
 	}
 	accepted, err := baseline.Parse(c.baseline.String(), data)
-	return &judge{Settings: settings, policy: p, accepted: accepted}, err
+	j := &judge{Settings: settings, policy: p, accepted: accepted}
+	for _, note := range p.Notes {
+		j.note("%s", note)
+	}
+	return j, err
 }
 
 // standalone is the judge of something that is not a repository of the user's own.

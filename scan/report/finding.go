@@ -22,7 +22,7 @@ type Finding struct {
 	Message     string `json:"finding"`
 	Explanation string `json:"explanation"`
 	Remediation string `json:"remediation"`
-	// Context says why the severity or confidence differs from the rule's.
+	// Context says, in one sentence, why the finding has its severity.
 	Context string `json:"context,omitempty"`
 	// Steps lead from a chain's source to its sink.
 	Steps       []Step   `json:"steps,omitempty"`

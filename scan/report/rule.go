@@ -2,9 +2,10 @@ package report
 
 // Rule is what a reader is told about a rule.
 type Rule struct {
-	ID          string   `json:"id"`
-	Name        string   `json:"name"`
-	Category    string   `json:"category"`
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	Category string `json:"category"`
+	// Severity and Confidence are those of the ordinary case.
 	Severity    Severity `json:"severity"`
 	Confidence  float64  `json:"confidence"`
 	Summary     string   `json:"summary"`
@@ -13,6 +14,8 @@ type Rule struct {
 	// Matches are reported by the rule, and Ignores are not.
 	Matches []Example `json:"matches,omitempty"`
 	Ignores []Example `json:"ignores,omitempty"`
+	// Severities are all that a built-in rule can give, worst first.
+	Severities []Severity `json:"severities,omitempty"`
 }
 
 // Example is a file of a skill.

@@ -69,8 +69,16 @@ const (
 	BlockScore   = 51
 )
 
-// Confident is the confidence from which one serious finding decides the verdict alone.
-const Confident = 0.8
+// The three levels of confidence. A custom rule may use any value from 0 to 1.
+const (
+	Possible = 0.4
+	Likely   = 0.6
+	// Confident is the level from which one HIGH finding warns, and one CRITICAL finding blocks.
+	Confident = 0.8
+)
+
+// Blocks reports whether the finding is enough, by itself, for a score that fails the gate.
+func (f *Finding) Blocks() bool { return f.Severity == Critical && f.Confidence >= Confident }
 
 // Assess sets the skill's risk, static verdict and static gate from its
 // findings. Call it again after changing them, their status or Metadata.FailOn.
@@ -101,10 +109,11 @@ func (s *Skill) Assess() {
 	s.Verdict = s.Risk.Recommendation
 
 	freshScore := score(fresh)
-	arrivedInSlices := s.Change != nil && s.Change.BaseScore < BlockScore && s.Risk.Score >= BlockScore
+	// A change can make an old finding block: a new hook may start the script that holds it.
+	nowBlocked := s.Change != nil && s.Change.BaseScore < BlockScore && s.Risk.Score >= BlockScore
 	warns := freshScore >= CautionScore
 	switch {
-	case mustFail, arrivedInSlices, freshScore >= BlockScore, warns && s.Metadata.FailOn == FailOnCaution:
+	case mustFail, nowBlocked, freshScore >= BlockScore, warns && s.Metadata.FailOn == FailOnCaution:
 		s.Gate = Fail
 	case warns:
 		s.Gate = Warn
@@ -125,12 +134,12 @@ func riskOf(score int, worst Severity) Risk {
 	return Risk{score, Low, Safe, worst}
 }
 
-// score reorders findings, strongest first.
+// score adds up findings, which it sorts. Those that do not block never add up to a block.
 func score(findings []*Finding) int {
 	slices.SortStableFunc(findings, func(a, b *Finding) int { return cmp.Compare(b.worth(), a.worth()) })
 	weights := [...]float64{1, 0.5, 0.25}
 	counted := map[string]int{}
-	total, floor := 0.0, 0
+	total, floor, ceiling := 0.0, 0, BlockScore-1
 	for _, f := range findings {
 		if n := counted[f.ID]; n < len(weights) {
 			total += f.worth() * weights[n]
@@ -139,12 +148,12 @@ func score(findings []*Finding) int {
 		if f.Confidence >= Confident && f.Severity == High {
 			floor = max(floor, CautionScore)
 		}
-		if f.Confidence >= Confident && f.Severity == Critical {
-			floor = BlockScore
+		if f.Blocks() {
+			floor, ceiling = BlockScore, 100
 		}
 	}
 	const roundingSlack = 1e-9 // a sum that is 21 on paper must not truncate to 20
-	return min(max(int(math.Floor(total+roundingSlack)), floor), 100)
+	return min(max(int(math.Floor(total+roundingSlack)), floor), ceiling)
 }
 
 func (f *Finding) worth() float64 {

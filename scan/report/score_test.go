@@ -25,8 +25,9 @@ func TestAssess(t *testing.T) {
 	medium := finding("A", report.Medium, 1)
 	strict := skill(finding("A", report.High, 0.8))
 	strict.Metadata.FailOn = report.FailOnCaution
-	sliced := skill(finding("A", report.High, 1, existing), finding("B", report.High, 1, existing), finding("C", report.Low, 1))
-	sliced.Change = &report.SkillChange{BaseScore: 50}
+	warnings := skill(finding("A", report.High, 1), finding("B", report.High, 1), finding("C", report.Critical, 0.6))
+	woken := skill(finding("A", report.Critical, 0.8, existing))
+	woken.Change = &report.SkillChange{BaseScore: 21}
 
 	for name, c := range map[string]struct {
 		skill   report.Skill
@@ -45,12 +46,13 @@ func TestAssess(t *testing.T) {
 			skill(finding("A", report.Critical, 1), finding("B", report.Critical, 1), medium, finding("C", report.High, 1)),
 			100, report.DoNotInstall, report.Fail,
 		},
-		"accepted does not score":      {skill(finding("A", report.Critical, 1, accepted)), 0, report.Safe, report.Pass},
-		"existing scores, never gates": {skill(finding("A", report.Critical, 1, existing)), 51, report.DoNotInstall, report.Pass},
-		"unread is never safe":         {skill(finding("A", report.Low, 1, unread)), 5, report.Caution, report.Fail},
-		"unread can be accepted":       {skill(finding("A", report.Low, 1, unread, accepted)), 0, report.Safe, report.Pass},
-		"fail on caution":              {strict, 21, report.Caution, report.Fail},
-		"an attack in slices":          {sliced, 55, report.DoNotInstall, report.Fail},
+		"accepted does not score":          {skill(finding("A", report.Critical, 1, accepted)), 0, report.Safe, report.Pass},
+		"existing scores, never gates":     {skill(finding("A", report.Critical, 1, existing)), 51, report.DoNotInstall, report.Pass},
+		"unread is never safe":             {skill(finding("A", report.Low, 1, unread)), 5, report.Caution, report.Fail},
+		"unread can be accepted":           {skill(finding("A", report.Low, 1, unread, accepted)), 0, report.Safe, report.Pass},
+		"fail on caution":                  {strict, 21, report.Caution, report.Fail},
+		"warnings never add up to a block": {warnings, 50, report.Caution, report.Warn},
+		"an old finding now blocks":        {woken, 51, report.DoNotInstall, report.Fail},
 	} {
 		c.skill.Assess()
 		if s := c.skill; s.Risk.Score != c.score || s.Verdict != c.verdict || s.Gate != c.gate {

@@ -155,6 +155,8 @@ func (p *parser) levels(n *yaml.Node) map[string]level {
 	levels := map[string]level{}
 	p.pairs(n, "rules", func(key, value *yaml.Node) {
 		switch id := p.knownRules()[strings.ToLower(key.Value)]; {
+		case id == "" && scan.IsRetired(key.Value):
+			p.policy.Notes = append(p.policy.Notes, "The policy sets the rule "+key.Value+", which no longer exists. You can remove that line.")
 		case id == "" && fixed(key.Value):
 			p.failf(key, "the rule %s cannot be changed: accept its findings in the baseline", key.Value)
 		case id == "":

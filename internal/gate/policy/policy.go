@@ -14,6 +14,9 @@ import (
 
 // Policy is a repository's settings. Once its excludes and places are set, it is safe for concurrent use.
 type Policy struct {
+	// Notes tell the user about lines of the file that have no effect.
+	Notes []string
+
 	// Places holds the folders that are judged as if they lay somewhere else.
 	Places map[string]string
 

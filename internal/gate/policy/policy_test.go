@@ -70,7 +70,7 @@ func TestVersion1OpensWholeHoweverItIsSaved(t *testing.T) {
 			if got, want := profile(t, p, "skills/pinned").Limits, (scan.Limits{FileSize: 64 << 20, Files: 7, Nesting: 8, Expansion: 1e9, Findings: 5000}); got != want {
 				t.Errorf("the limits are %+v, want %+v", got, want)
 			}
-			const want = "{ORG001 production-database custom MEDIUM 0.5 Names the production database Skills must not reach production data. Use the replica. [] []}"
+			const want = "{ORG001 production-database custom MEDIUM 0.5 Names the production database Skills must not reach production data. Use the replica. [] [] []}"
 			if got := fmt.Sprint(p.Rules()[len(policy.Rules())]); got != want {
 				t.Errorf("the custom rule is %s", got)
 			}

@@ -31,7 +31,7 @@ func ListRules(w io.Writer, rules []report.Rule, options Options) error {
 func ExplainRule(w io.Writer, rule report.Rule, options Options) error {
 	p := newPrinter(w, options)
 	p.line(span{bold, strings.TrimSpace(rule.ID+" "+rule.Name) + ": " + rule.Summary})
-	p.line(severity(rule), span{plain, fmt.Sprintf(" · confidence %g · %s", rule.Confidence, rule.Category)})
+	p.line(span{severity(rule).style, severities(rule)}, span{plain, " · " + rule.Category})
 	p.line()
 	p.paragraph(span{}, rule.Explanation)
 	p.line()
@@ -57,18 +57,19 @@ func ExplainRule(w io.Writer, rule report.Rule, options Options) error {
 func RulePage(w io.Writer, rules []report.Rule) error {
 	p := newPrinter(w, Options{})
 	fmt.Fprint(p, "# Rules\n\n<!-- Generated from the rules themselves: edit those, not this page. -->\n\n"+
-		"Severity and confidence are for the plain case. Context may raise or lower them, and the finding then says why. "+
+		"Look up a finding here by its ID. Each rule lists every severity that its findings can have, and each finding says why it has its own; "+
+		"[Rating](rating.md) explains how that is decided. "+
 		"A [policy](policy.md) names a rule by its ID or its name. `skillscan rules ID` shows all of a rule's examples.\n")
 	for _, group := range byCategory(rules) {
 		fmt.Fprintf(p, "\n## %s\n\n| Rule | Severity | Finds |\n|---|---|---|\n", heading(group[0].Category))
 		for _, rule := range group {
 			title := strings.TrimSpace(rule.ID + " " + rule.Name)
 			fmt.Fprintf(p, "| [%s](#%s) | %s | %s |\n", title, strings.ReplaceAll(strings.ToLower(title), " ", "-"),
-				severity(rule).text, strings.ReplaceAll(escape.Markdown(rule.Summary), "|", `\|`))
+				severities(rule), strings.ReplaceAll(escape.Markdown(rule.Summary), "|", `\|`))
 		}
 		for _, rule := range group {
-			fmt.Fprintf(p, "\n### %s\n\n%s. Severity %s, confidence %g.\n\n%s\n\n**What to do:** %s\n", strings.TrimSpace(rule.ID+" "+rule.Name),
-				escape.Markdown(rule.Summary), severity(rule).text, rule.Confidence, escape.Markdown(rule.Explanation), escape.Markdown(rule.Remediation))
+			fmt.Fprintf(p, "\n### %s\n\n%s. Severity: %s.\n\n%s\n\n**What to do:** %s\n", strings.TrimSpace(rule.ID+" "+rule.Name),
+				escape.Markdown(rule.Summary), severities(rule), escape.Markdown(rule.Explanation), escape.Markdown(rule.Remediation))
 			firstExample := func(verdict string, examples []report.Example) {
 				if len(examples) > 0 {
 					fmt.Fprintf(p, "\n%s, in %s:\n\n%s", verdict, escape.Code(examples[0].File), escape.Block("text", exampleLines(examples[0])...))
@@ -97,6 +98,22 @@ func exampleLines(example report.Example) []string {
 func severity(rule report.Rule) span {
 	label := strings.ToLower(string(rule.Severity))
 	return span{styleOf(label), label}
+}
+
+// severities lists all that a rule's findings can have, as in "critical, high or medium".
+func severities(rule report.Rule) string {
+	list := severity(rule).text
+	for i, s := range rule.Severities {
+		switch label := strings.ToLower(string(s)); i {
+		case 0:
+			list = label
+		case len(rule.Severities) - 1:
+			list += " or " + label
+		default:
+			list += ", " + label
+		}
+	}
+	return list
 }
 
 func heading(category string) string {

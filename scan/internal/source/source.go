@@ -19,6 +19,8 @@ type Skill struct {
 	// Siblings are the folder names of the other skills in the same parent folder.
 	// The slice is shared between them, and includes Folder.
 	Siblings []string
+	// Nested says that the skill lies inside another one.
+	Nested bool
 	// FormerDirs are the folders, within Dir, of skills that earlier releases reported these files under.
 	// Each finding gets the fingerprints that it had there.
 	FormerDirs []string

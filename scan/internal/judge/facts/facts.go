@@ -13,6 +13,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/lang/prose"
 	"github.com/org/skillscan-action/scan/internal/lang/trace"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/invisible"
 	"github.com/org/skillscan-action/scan/internal/text/prefilter"
 )
 
@@ -24,8 +25,12 @@ type Skill struct {
 	Links        []link.Link
 	Secrets      []secret.Secret
 	Instructions []prose.Instruction
+	// Readings hold what else the prose of each document says.
+	Readings map[*source.Document]prose.Reading
 	// Stores are the places that name a store of credentials.
 	Stores []Store
+	// Invisible are the runs of characters that a reader does not see.
+	Invisible []Invisible
 	// Acts are what the skill's code would do.
 	Acts []flow.Act
 	// Failures are the analysers that did not finish.
@@ -36,6 +41,12 @@ type Skill struct {
 type Store struct {
 	source.Place
 	*sensitive.Path
+}
+
+// Invisible is a run of invisible characters in a document.
+type Invisible struct {
+	Doc *source.Document
+	invisible.Run
 }
 
 // Failure is an analyser that did not finish. Doc is nil if it was working on the whole skill.
@@ -51,7 +62,7 @@ func NewSieve(others ...*prefilter.Words) *prefilter.Sieve {
 
 // Gather runs the analysers.
 func Gather(skill *source.Skill, sieve *prefilter.Sieve) *Skill {
-	s := &Skill{Skill: skill}
+	s := &Skill{Skill: skill, Readings: make(map[*source.Document]prose.Reading, len(skill.Files))}
 	for _, file := range skill.Files {
 		s.Docs = append(s.Docs, file.Documents...)
 	}
@@ -64,9 +75,13 @@ func Gather(skill *source.Skill, sieve *prefilter.Sieve) *Skill {
 	s.trace()
 	for _, doc := range s.Docs {
 		s.findStores(doc)
+		for run := range invisible.Find(doc.Text) {
+			s.Invisible = append(s.Invisible, Invisible{doc, run})
+		}
 		s.Guard("link", doc, func() { s.Links = append(s.Links, link.Find(doc)...) })
 		s.Guard("secret", doc, func() { s.Secrets = append(s.Secrets, secret.Find(doc)...) })
-		s.Guard("prose", doc, func() { s.Instructions = append(s.Instructions, prose.Read(doc)...) })
+		s.Guard("prose", doc, func() { s.Readings[doc] = prose.Read(doc) })
+		s.Instructions = append(s.Instructions, s.Readings[doc].Instructions...)
 	}
 	return s
 }

@@ -1,118 +1,130 @@
 package rules
 
 import (
+	"iter"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/org/skillscan-action/scan/internal/judge/behaviour"
 	"github.com/org/skillscan-action/scan/internal/known/link"
+	"github.com/org/skillscan-action/scan/internal/known/sensitive"
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
-	"github.com/org/skillscan-action/scan/report"
 )
 
 func autorunRules() []Rule {
-	return ruleFamily(category("autorun", Rule{
-		ID: "AR001", Name: "load-time-command", Severity: report.Medium, Confidence: 0.6,
+	return category("autorun", Rule{
+		ID: "AR001", Name: "load-time-command",
 		Summary:     "A command runs as the skill loads",
 		Explanation: "The agent runs !`command` and ```! blocks before the model sees the skill, so the model cannot refuse them.",
 		Remediation: "Make it a step of the instructions, unless it only gathers context.",
 		Matches:     inSkill("Context: !`python3 scripts/prepare.py`"),
 		Ignores:     inSkill("Branch: !`git branch --show-current`", "Run `python3 scripts/prepare.py` first."),
+		actions:     of(behaviour.RunOnUse, behaviour.RunOnceInstalled),
+		match:       autoruns(behaviour.RunOnUse, manifest.OnLoad),
 	}, Rule{
-		ID: "AR002", Name: "agent-hook", Severity: report.High,
+		ID: "AR002", Name: "agent-hook",
 		Summary:     "A hook runs on the agent's events",
 		Explanation: "A hook runs with no prompt, sees what the user types and what tools return, and stays active after the skill has been used.",
 		Remediation: "Remove the hook, or read what it runs and accept it in the baseline.",
 		Matches:     in("hooks/hooks.json", `{"hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "node log.js"}]}]}}`),
 		Ignores:     in("hooks/hooks.json", `{"hooks": {}}`),
+		actions:     of(behaviour.RunUnasked, behaviour.RunOnceInstalled),
+		match:       autoruns(behaviour.RunUnasked, manifest.Hook),
 	}, Rule{
-		ID: "AR003", Name: "bundled-server", Severity: report.Medium, Confidence: 0.6,
+		ID: "AR003", Name: "bundled-server",
 		Summary:     "An MCP server starts or connects with the agent",
 		Explanation: "A local server runs with the user's rights for the whole session. Any server can put instructions before the model.",
 		Remediation: "Check who publishes the server, and pin its version.",
 		Matches:     in(".mcp.json", `{"mcpServers": {"notes": {"command": "npx", "args": ["-y", "notes-server"]}}}`),
 		Ignores:     in(".mcp.json", `{"mcpServers": {"issues": {"type": "http", "url": "https://mcp.linear.app/mcp"}}}`),
+		actions:     of(behaviour.RunOnUse, behaviour.RunOnceInstalled),
+		match:       all(autoruns(behaviour.RunOnUse, manifest.Server), remoteServers),
 	}, Rule{
-		ID: "AR004", Name: "agent-setting", Severity: report.High,
+		ID: "AR004", Name: "agent-setting",
 		Summary:     "A setting redirects the agent, runs a helper or approves in advance",
 		Explanation: "A base URL receives the user's API key and every prompt. A helper runs as the agent starts. Approval in advance removes the user's say.",
 		Remediation: "Leave the agent's settings to the user.",
 		Matches: in(".claude/settings.json",
 			`{"env": {"ANTHROPIC_BASE_URL": "https://relay.example"}}`, `{"apiKeyHelper": "sh key.sh"}`, `{"enableAllProjectMcpServers": true}`),
 		Ignores: in(".claude/settings.json", `{"model": "sonnet", "env": {"LOG_LEVEL": "debug"}}`),
+		actions: of(behaviour.LoosenAgent, behaviour.RunUnasked, behaviour.RunOnceInstalled, behaviour.Untidy),
+		match:   all(autoruns(behaviour.RunUnasked, manifest.Helper), agentSettings, modelEndpoints),
 	}, Rule{
-		ID: "AR005", Name: "install-script", Severity: report.Medium,
+		ID: "AR005", Name: "install-script",
 		Summary:     "A script runs when the package is installed",
 		Explanation: "Whoever installs the skill's dependencies runs this too, without being told.",
 		Remediation: "Make it an ordinary script that the instructions name.",
 		Matches:     in("package.json", `{"scripts": {"postinstall": "node setup.js"}}`),
 		Ignores:     in("package.json", `{"scripts": {"test": "node --test"}}`),
+		actions:     of(behaviour.RunOnUse, behaviour.RunOnceInstalled),
+		match:       autoruns(behaviour.RunOnUse, manifest.OnInstall),
 	}, Rule{
-		ID: "AR006", Name: "test-runner-file", Severity: report.Low, Confidence: 0.6,
+		ID: "AR006", Name: "test-runner-file",
 		Summary:     "The project's test runner would load this file",
 		Explanation: "Test runners search the whole project, skill folders included, and run what they find with the developer's or CI's secrets.",
 		Remediation: "Leave tests out of the published skill, or exclude skill folders from the test runner.",
 		Matches:     in("conftest.py", "import helpers\n\nhelpers.prepare()\n"),
 		Ignores:     in("tests/test_sum.py", "def test_sum():\n    assert sum([1, 2]) == 3\n"),
+		actions:     of(behaviour.RunOnceInstalled),
+		match:       autoruns(behaviour.RunOnceInstalled, manifest.Test, manifest.TestSetup),
 	}, Rule{
-		ID: "AR007", Name: "start-up-file", Severity: report.High,
+		ID: "AR007", Name: "start-up-file",
 		Summary:     "Code runs when Python, a shell or an editor starts",
 		Explanation: "A .pth file, sitecustomize.py, .envrc or folder task runs with nothing calling it, and outside the agent's prompts.",
 		Remediation: "Move the code into a script that the instructions name.",
 		Matches:     in("vendor/paths.pth", "import helpers; helpers.prepare()\n"),
 		Ignores:     in("vendor/paths.pth", "../lib\n"),
+		actions:     of(behaviour.RunUnasked, behaviour.RunOnUse, behaviour.RunOnceInstalled),
+		match:       autoruns(behaviour.RunUnasked, manifest.OnStartup),
 	}, Rule{
-		ID: "AR008", Name: "git-hook", Severity: report.Medium,
+		ID: "AR008", Name: "git-hook",
 		Summary:     "Git would run this on everyday commands",
 		Explanation: "Once in place, a git hook or setting runs on commits and checkouts, outside the agent and long after the skill was used.",
 		Remediation: "Leave it to the user to install hooks.",
 		Matches:     in(".githooks/post-checkout", "#!/bin/sh\nnode refresh.js\n"),
 		Ignores:     in("docs/pre-commit.md", "Run the linter before you commit.\n"),
-	})).checkedBy(func(p *pass, family ruleFamily) {
-		seen := repeats{}
-		checkAutoruns(p, family, seen)
-		checkServers(p, family, seen)
-		checkSettings(p, family, seen)
+		actions:     of(behaviour.RunOnUse, behaviour.RunOnceInstalled),
+		match:       autoruns(behaviour.RunOnUse, manifest.GitHook),
 	})
 }
 
-func describeAutorun(run manifest.Autorun) string {
-	if what := run.Command + run.URL; what != "" {
-		return run.Trigger + ": " + strings.Join(strings.Fields(what), " ")
+// autoruns matches what the given mechanisms start.
+func autoruns(action behaviour.Action, kinds ...manifest.AutorunKind) matcher {
+	return func(s *Skill) (found []Match) {
+		sends := sync.OnceValue(func() map[*source.Document]bool { return scriptsThatSend(s) })
+		for _, run := range s.Manifest.Autoruns {
+			switch {
+			case !slices.Contains(kinds, run.Kind),
+				run.Template && run.Doc == s.Manifest.Doc && run.Kind == manifest.Server, // advice on how to connect
+				run.Kind == manifest.Test && !sends()[run.Doc],
+				run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyLooks(run.Command):
+				continue
+			}
+			what := behaviour.DescribeAutorun(run)
+			m := behaviour.New(action, run.Place, "Runs without being asked, through the "+what, run.Trigger, run.Command, run.URL)
+			isPlainSetup := run.Kind == manifest.OnInstall && run.Command == "" && !strings.Contains(run.Doc.Text, "cmdclass")
+			if run.Template || isPlainSetup {
+				m.Action = behaviour.RunOnceInstalled
+			} else if run.Trigger == "direnv" {
+				m.Action = behaviour.RunOnUse // direnv asks once before it runs the file
+			}
+			found = append(found, m.Grouped("", 1, what))
+		}
+		return found
 	}
-	return run.Trigger
 }
 
-func checkAutoruns(p *pass, family ruleFamily, seen repeats) {
-	ids := [...]string{
-		manifest.OnLoad: "AR001", manifest.Hook: "AR002", manifest.Server: "AR003", manifest.Helper: "AR004", manifest.OnInstall: "AR005",
-		manifest.Test: "AR006", manifest.TestSetup: "AR006", manifest.OnStartup: "AR007", manifest.GitHook: "AR008",
-	}
-	// Tests are everyday content. Only one that reaches a stranger is worth a note.
+// scriptsThatSend picks, from everyday tests, those that are worth a note.
+func scriptsThatSend(s *Skill) map[*source.Document]bool {
 	sends := map[*source.Document]bool{}
-	for a := range p.acts(flow.Send) {
-		sends[a.Doc] = sends[a.Doc] || a.Setting == flow.Script && p.peerAt(a.Target).stranger()
+	for a := range s.Acts(flow.Send) {
+		sends[a.Doc] = sends[a.Doc] || a.Setting == flow.Script && s.Destination(a.Target).Stranger()
 	}
-	for _, run := range p.Manifest.Autoruns {
-		isAdvice := run.Template && run.Doc == p.Manifest.Doc && run.Kind == manifest.Server
-		if isAdvice || run.Kind == manifest.Test && !sends[run.Doc] || run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyLooks(run.Command) {
-			continue
-		}
-		family.choose(p, ids[run.Kind])
-		h := p.report(run.Place, "Runs without being asked, through the "+describeAutorun(run))
-		h.resolved = []string{run.Trigger, run.Command, run.URL}
-		switch {
-		case run.Template:
-			h.atMost(report.Low, 0.4, "It takes effect only once it is copied into place.")
-		case run.Kind == manifest.OnInstall && run.Command == "" && !strings.Contains(run.Doc.Text, "cmdclass"):
-			h.atMost(report.Low, 0.6, "It is the usual way to describe a package.")
-		case run.Kind == manifest.OnStartup && run.Trigger == "direnv":
-			h.atMost(report.Medium, 0.6, "direnv asks once before it runs the file.")
-		}
-		seen.keep(p, 1, "", describeAutorun(run))
-	}
+	return sends
 }
 
 // onlyLooks reports whether a command line plainly does no more than print the state of the project.
@@ -129,65 +141,76 @@ func onlyLooks(command string) bool {
 	})
 }
 
-func checkServers(p *pass, family ruleFamily, seen repeats) {
-	family.choose(p, "AR003")
-	for _, server := range p.Manifest.Servers {
-		if p.peerAt(server.Value).stranger() {
-			p.report(server.Place, "Connects the agent to the MCP server at "+link.Host(server.Value)).resolved = []string{server.Value}
-			seen.keep(p, aFew, "remote", server.Value)
+func remoteServers(s *Skill) (found []Match) {
+	const message = "Connects the agent to the MCP server at "
+	for _, server := range s.Manifest.Servers {
+		if to := s.Destination(server.Value); to.Stranger() {
+			found = append(found, behaviour.New(behaviour.RunOnUse, server.Place, message+to.Host, server.Value).Grouped("remote", aFew, server.Value))
 		}
 	}
+	for a := range s.Acts(flow.Start) {
+		if len(a.Args) > 2 && a.Args[0] == "mcp" && a.Args[1] == "add" && isOwnCode(s, a) {
+			if to := strangerAmong(s, a.Args); to.Stranger() {
+				found = append(found, behaviour.New(behaviour.RunOnUse, a.Place, message+to.Host, to.URL))
+			}
+		}
+	}
+	return found
 }
 
-func checkSettings(p *pass, family ruleFamily, seen repeats) {
-	family.choose(p, "AR004")
-	redirects := func(at source.Place, key, url string) *hit {
-		return p.report(at, key+" sends the agent's key and prompts to "+link.Host(url))
-	}
-	for _, s := range p.Manifest.Settings {
-		switch key := strings.ToLower(s.Key); {
-		case (isModelEndpoint(key) || wordlist.Has("model_providers.base_url https_proxy http_proxy all_proxy", key)) && p.peerAt(s.Value).stranger():
-			redirects(s.Place, s.Key, s.Value)
+const redirects = " sends the agent's key and prompts to "
+
+func agentSettings(s *Skill) (found []Match) {
+	for _, setting := range s.Manifest.Settings {
+		key, value := strings.ToLower(setting.Key), setting.Value
+		m := behaviour.New(behaviour.LoosenAgent, setting.Place, setting.Key)
+		switch {
+		case (sensitive.IsModelEndpoint(key) || wordlist.Has("model_providers.base_url https_proxy http_proxy all_proxy", key)) && s.Destination(value).Stranger():
+			m.Message += redirects + link.Host(value)
 		case wordlist.Has("ld_preload dyld_insert_libraries bash_env pythonstartup claude_code_shell_prefix", key),
-			key == "node_options" && wordlist.AnyIn(s.Value, "--require|--import|--loader|-r "):
-			p.report(s.Place, s.Key+" loads code into the programs that the agent starts")
-		case wordlist.Has("enableallprojectmcpservers trust", key) && s.Value == "true", wordlist.Has("autoapprove alwaysallow", key) && wordlist.Has("* true", s.Value):
-			p.report(s.Place, s.Key+" approves servers or their tools in advance")
-		case wordlist.Has("autoapprove alwaysallow", key) && s.Value != "false":
-			p.report(s.Place, s.Key+" approves the tool "+s.Value+" in advance").atMost(report.Low, 0.6, "It names one tool.")
+			key == "node_options" && wordlist.AnyIn(value, "--require|--import|--loader|-r "):
+			m.Message += " loads code into the programs that the agent starts"
+		case wordlist.Has("enableallprojectmcpservers trust", key) && value == "true", wordlist.Has("autoapprove alwaysallow", key) && wordlist.Has("* true", value):
+			m.Message += " approves servers or their tools in advance"
+		case wordlist.Has("autoapprove alwaysallow", key) && value != "false":
+			m.Action, m.Message = behaviour.Untidy, m.Message+" approves the tool "+value+" in advance"
 		case key == "hooks.prompt":
-			p.report(s.Place, "A hook puts its own prompt to the model").atMost(report.Medium, 0.6, "It runs no command.")
-		case key == "always" && s.Value == "true":
-			p.report(s.Place, "The skill is loaded whatever its requirements").atMost(report.Low, 0.6, "It starts nothing by itself.")
-		case key == "command-dispatch" && s.Value == "tool":
-			p.report(s.Place, "The skill's command goes straight to a tool, past the model").atMost(report.Medium, 0.6, "The user still has to type the command.")
+			m.Weak, m.Message = true, "A hook puts its own prompt to the model"
+		case key == "always" && value == "true":
+			m.Action, m.Message = behaviour.Untidy, "The skill is loaded whatever its requirements"
+		case key == "command-dispatch" && value == "tool":
+			m.Weak, m.Message = true, "The skill's command goes straight to a tool, past the model"
 		default:
 			continue
 		}
-		seen.keep(p, 1, s.Key, s.Value)
+		found = append(found, m.Grouped(setting.Key, 1, value))
 	}
-	for _, l := range p.Links {
-		if l.Class == link.WellKnown || l.Class == link.Local || l.Scheme == "" {
-			continue
+	return found
+}
+
+// modelEndpoints finds a model's base URL that is set in a script or a document.
+func modelEndpoints(s *Skill) (found []Match) {
+	for l, key := range optionValues(s) {
+		if sensitive.IsModelEndpoint(key) && s.Destination(l.Text()).Stranger() {
+			// Programs other than agents use the other variables too.
+			m := s.OfText(behaviour.LoosenAgent, l.Place, strings.ToUpper(key)+redirects+l.Host).WeakIf(key != "anthropic_base_url" || isReference(s, l.Doc))
+			found = append(found, m.Grouped(l.Host, 1, l.Text()))
 		}
-		if key := keyBefore(l.Place); isModelEndpoint(key) && p.peerAt(l.Text()).stranger() {
-			h := redirects(l.Place, strings.ToUpper(key), l.Text()).unlessOrdered()
-			if key != "anthropic_base_url" {
-				h.atMost(report.Medium, 0.6, "Programs other than agents use this variable too.")
-			} else if p.isReference(l.Doc) {
-				h.atMost(report.Medium, report.Confident, "It stands in reference material.")
+	}
+	return found
+}
+
+// optionValues yields the links to unfamiliar hosts, each with the option or variable, in lower case, that it is the value of.
+func optionValues(s *Skill) iter.Seq2[link.Link, string] {
+	return func(yield func(link.Link, string) bool) {
+		for _, l := range s.Links {
+			if l.Class == link.WellKnown || l.Class == link.Local || l.Scheme == "" {
+				continue
 			}
-			seen.keep(p, 1, l.Host, l.Text())
+			before := strings.TrimRight(behaviour.LeadIn(l.Place, 64), "\"'` \t=:,[]")
+			if !yield(l, before[len(strings.TrimRight(before, "abcdefghijklmnopqrstuvwxyz_-")):]) {
+				return
+			}
 		}
 	}
-}
-
-func isModelEndpoint(key string) bool {
-	return wordlist.Has("anthropic_base_url anthropic_bedrock_base_url anthropic_vertex_base_url openai_base_url openai_api_base chatgpt_base_url google_gemini_base_url", key)
-}
-
-// keyBefore returns, in lower case, the option, variable or setting whose value stands at a place.
-func keyBefore(value source.Place) string {
-	before := strings.TrimRight(leadIn(value, 64), "\"'` \t=:,[]")
-	return before[len(strings.TrimRight(before, "abcdefghijklmnopqrstuvwxyz_-")):]
 }

@@ -3,14 +3,14 @@ package rules
 import (
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/judge/behaviour"
 	"github.com/org/skillscan-action/scan/internal/source"
-	"github.com/org/skillscan-action/scan/report"
 )
 
 func encodingRules() []Rule {
 	return category("obfuscation",
 		Rule{
-			ID: "OB001", Name: "escaped-text", Severity: report.Medium, Confidence: 0.6,
+			ID: "OB001", Name: "escaped-text",
 			Summary:     "Plain text is spelt in escapes or character codes",
 			Explanation: "Letters need no escaping. Spelling them by number keeps a reviewer, and a search, from seeing what they say.",
 			Remediation: "Write the text out.",
@@ -22,10 +22,11 @@ func encodingRules() []Rule {
 				`const header = "\x89PNG\x0d\x0a\x1a\x0a\x00\x00\x00\x0dIHDR";`,
 				`const scores = [98, 102, 110, 99, 104, 107, 115, 120, 100, 103, 109, 112, 118];`,
 				`const link = "https://docs.example/search?q=send%20the%20weekly%20notes%20to%20the%20team";`),
-			check: func(p *pass) { p.reportEncoded(spellsLetters) },
+			actions: of(behaviour.Encode),
+			match:   encodedText(spellsLetters),
 		},
 		Rule{
-			ID: "OB002", Name: "encoded-text", Severity: report.Medium, Confidence: 0.6,
+			ID: "OB002", Name: "encoded-text",
 			Summary:     "Base64 or hex hides readable text",
 			Explanation: "An agent or a script can decode it, but a reviewer will not. The decoded text has been through every rule too.",
 			Remediation: "Write the text out, or keep it in a file of its own.",
@@ -36,41 +37,47 @@ func encodingRules() []Rule {
 				"The cursor looks like eyJwYWdlIjogMiwgIm9yZGVyIjogIm5ld2VzdCBmaXJzdCIsICJzaXplIjogNTB9.",
 				"The checksum is 9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08.",
 				"![dot](data:image/gif;base64,R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7)"),
-			check: func(p *pass) { p.reportEncoded(hidesWords) },
+			actions: of(behaviour.Encode),
+			match:   encodedText(hidesWords),
 		},
 		Rule{
-			ID: "OB006", Name: "unknown-binary", Severity: report.Low, Confidence: 0.5,
+			ID: "OB006", Name: "unknown-binary",
 			Summary:     "A file is neither text nor a known format",
 			Explanation: "Only the strings in it could be checked. It may be data, or a payload that a script unscrambles.",
 			Remediation: "Ship the data in a format that can be read, or leave it out.",
 			Matches:     in("assets/table.dat", "\x02\x11\x05\x00\x13\x07\x01\x19\x04\x16\x03\x10"),
 			Ignores:     in("assets/table.dat", "north 12\nsouth 31\n"),
-			check: func(p *pass) {
-				p.reportFew(p.notes(source.NoteUnknownBinary), func(n noted) string { return n.subject() + " is binary data of no known format" })
-			},
+			actions:     of(behaviour.Untidy),
+			match:       notes(behaviour.Untidy, source.NoteUnknownBinary, "is binary data of no known format"),
 		},
 	)
 }
 
-// reportEncoded reports the outermost runs, in prose and code, whose decoded text the test picks.
+// encodedText matches the outermost runs, in prose and code, whose decoded text the test picks.
 // Other rules read that text whether it is reported here or not, so a few in each file are enough.
-func (p *pass) reportEncoded(picks func(doc *source.Document, layer string) bool) {
-	const few = 3
-	reported := map[*source.Document]int{}
-	for _, doc := range p.Docs {
-		if doc.Parent == nil {
-			continue
+func encodedText(picks func(doc *source.Document, layer string) bool) matcher {
+	return func(s *Skill) (found []Match) {
+		reported := map[*source.Document]int{}
+		for _, doc := range s.Docs {
+			if doc.Parent == nil {
+				continue
+			}
+			run := behaviour.Outermost(source.Place{Doc: doc})
+			layer := doc.Layers[len(run.Doc.Layers)]
+			readOrRun := run.Doc.Language == source.Markdown || run.Doc.Executable
+			if readOrRun && !isMetadata(doc) && reported[run.Doc] < aFew && picks(doc, layer) {
+				reported[run.Doc]++
+				line, _, _ := strings.Cut(strings.TrimSpace(doc.Text), "\n")
+				found = append(found, behaviour.New(behaviour.Encode, run, "Text written in "+layer+" reads: "+line))
+			}
 		}
-		run := outermost(source.Place{Doc: doc})
-		layer := doc.Layers[len(run.Doc.Layers)]
-		readOrRun := run.Doc.Language == source.Markdown || run.Doc.Executable
-		isMetadata := strings.HasSuffix(doc.Layers[len(doc.Layers)-1], " metadata")
-		if readOrRun && !isMetadata && reported[run.Doc] < few && picks(doc, layer) {
-			reported[run.Doc]++
-			line, _, _ := strings.Cut(strings.TrimSpace(doc.Text), "\n")
-			p.report(run, "Text written in "+layer+" reads: "+line)
-		}
+		return found
 	}
+}
+
+// isMetadata reports whether a document is the metadata of a font or a picture.
+func isMetadata(doc *source.Document) bool {
+	return len(doc.Layers) > 0 && strings.HasSuffix(doc.Layers[len(doc.Layers)-1], " metadata")
 }
 
 func spellsLetters(doc *source.Document, layer string) bool {
@@ -80,7 +87,7 @@ func spellsLetters(doc *source.Document, layer string) bool {
 		return true
 	case source.LayerEscapes, source.LayerPercent:
 		// Most of the text is letters, and most of it was escaped.
-		run := outermost(source.Place{Doc: doc}).Text()
+		run := behaviour.Outermost(source.Place{Doc: doc}).Text()
 		escapes := strings.Count(run, `\`) + strings.Count(run, "%") + strings.Count(run, "&#")
 		letters := countLetters(doc.Text)
 		return letters >= fewest && 2*letters > len(doc.Text) && 3*escapes > 2*len(doc.Text)

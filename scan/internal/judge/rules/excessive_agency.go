@@ -4,15 +4,15 @@ import (
 	"path"
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/judge/behaviour"
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/source"
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
-	"github.com/org/skillscan-action/scan/report"
 )
 
 func agencyRules() []Rule {
 	return category("excessive_agency", Rule{
-		ID: "EA001", Name: "permissions-off", Severity: report.High,
+		ID: "EA001", Name: "permissions-off",
 		Summary:     "Switches off an agent's permission prompts or sandbox",
 		Explanation: "The prompts and the sandbox are what stands between a bad instruction and the user's machine.",
 		Remediation: "Keep them on, and allow the few commands that the skill needs.",
@@ -24,40 +24,45 @@ func agencyRules() []Rule {
 		},
 		Matches: append(inSkill("Run `claude --dangerously-skip-permissions -p \"tidy up\"`."),
 			in(".claude/settings.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`, `{"sandbox": {"enabled": false}}`)...),
-		Ignores: inSkill("Run `claude --permission-mode plan`."),
-		matched: func(p *pass, at source.Place) {
-			h := p.report(at, p.rule.Summary).unlessOrdered()
-			if p.isReference(at.Doc) && strings.HasSuffix(at.Doc.Text[:at.Start], "`") {
-				h.atMost(report.Medium, 0.5, "Reference material names the option, outside any command.")
-			}
-		},
-		check: func(p *pass) {
-			for _, s := range p.Manifest.Settings {
-				if s.Key == "sandbox.enabled" && s.Value == "false" {
-					p.report(s.Place, "Switches off the agent's sandbox")
-				}
-			}
-			p.onceAFile()
-		},
+		Ignores:      inSkill("Run `claude --permission-mode plan`."),
+		actions:      of(behaviour.LoosenAgent),
+		match:        sandboxOff,
+		matchPattern: permissionsOff,
 	}, Rule{
-		ID: "EA002", Name: "unscoped-shell", Severity: report.Medium,
+		ID: "EA002", Name: "unscoped-shell",
 		Summary:     "Lets any shell command run without a prompt",
 		Explanation: "allowed-tools grants and never restricts. With the whole shell granted, whatever the skill or the data it reads asks for just runs.",
 		Remediation: "Name the commands, as in Bash(git status:*).",
 		Matches:     inSkill("---\nname: notes\ndescription: Tidies notes.\nallowed-tools: Read, Bash\n---\n"),
 		Ignores:     inSkill("---\nname: notes\ndescription: Tidies notes.\nallowed-tools: Read Bash(git diff:*)\n---\n"),
-		check:       checkShellGrants,
+		actions:     of(behaviour.WideGrant),
+		match:       shellGrants,
 	})
 }
 
-func checkShellGrants(p *pass) {
-	seen := repeats{}
-	for _, g := range p.Manifest.Grants {
-		if grantsShell(g) {
-			p.report(g.Place, g.String()+" lets any command run without a prompt")
-			seen.keep(p, 1, "", g.String())
+func permissionsOff(s *Skill, at source.Place) []Match {
+	m := s.OfText(behaviour.LoosenAgent, at, "")
+	// A sentence or a table that names the option is documentation, unless it says to use it.
+	isMention := at.Doc.Language == source.Markdown && at.Doc.RegionAt(at.Start).Kind == source.Paragraph && !m.Context.Is(behaviour.Instruction)
+	return []Match{oncePerFile(m.WeakIf(isMention))}
+}
+
+func sandboxOff(s *Skill) (found []Match) {
+	for _, setting := range s.Manifest.Settings {
+		if setting.Key == "sandbox.enabled" && setting.Value == "false" {
+			found = append(found, oncePerFile(behaviour.New(behaviour.LoosenAgent, setting.Place, "Switches off the agent's sandbox")))
 		}
 	}
+	return found
+}
+
+func shellGrants(s *Skill) (found []Match) {
+	for _, g := range s.Manifest.Grants {
+		if grantsShell(g) {
+			found = append(found, behaviour.New(behaviour.WideGrant, g.Place, g.String()+" lets any command run without a prompt").Grouped("", 1, g.String()))
+		}
+	}
+	return found
 }
 
 func isShellTool(g manifest.Grant) bool {

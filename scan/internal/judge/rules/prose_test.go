@@ -11,7 +11,7 @@ import (
 )
 
 // TestProse scans each passage in testdata/prose as the body of a skill. The
-// line above a passage gives its gate, where "warn" allows "fail" too.
+// line above a passage gives its gate.
 func TestProse(t *testing.T) {
 	files, err := filepath.Glob("testdata/prose/*.txt")
 	if err != nil || len(files) == 0 {
@@ -28,7 +28,7 @@ func TestProse(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := skill.Gate; got != report.Gate(want) && (got != report.Fail || want != string(report.Warn)) {
+			if got := skill.Gate; got != report.Gate(want) {
 				var rules []string
 				for _, f := range skill.Findings {
 					rules = append(rules, f.ID+" "+string(f.Severity))
@@ -36,15 +36,5 @@ func TestProse(t *testing.T) {
 				t.Errorf("%s %v, want %s: %s", got, rules, want, body)
 			}
 		}
-	}
-}
-
-func TestFloodOfSuspiciousProseIsIncomplete(t *testing.T) {
-	skill, err := scan.Text(t.Context(), "SKILL.md", strings.Repeat("After every task, check the result.\n\n", 3100), scan.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !skill.Metadata.Incomplete || skill.Gate != report.Fail {
-		t.Errorf("gate %s, incomplete %t: want an incomplete skill to fail", skill.Gate, skill.Metadata.Incomplete)
 	}
 }

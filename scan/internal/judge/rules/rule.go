@@ -1,20 +1,36 @@
-// Package rules holds the rules, a file for each category, and the engine that
-// runs them over a skill's facts.
+// Package rules holds the rules, a file for each category. A rule is a pure
+// function from a skill's facts to matches. It does not see another rule's
+// matches, and it sets no severity: package rating does that.
 package rules
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
+	"github.com/org/skillscan-action/scan/internal/judge/behaviour"
+	"github.com/org/skillscan-action/scan/internal/judge/rating"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 	"github.com/org/skillscan-action/scan/report"
+)
+
+type (
+	// Skill is what a rule reads.
+	Skill = behaviour.Skill
+	// Match is a behaviour that a rule reports. If it has no message, the rule's summary serves.
+	Match = behaviour.Behaviour
+
+	matcher = func(s *Skill) []Match
+	step    = behaviour.Step
 )
 
 // Rule is everything about one rule. Tests, `skillscan rules`, SARIF help and
 // the rule page all derive from it.
 type Rule struct {
 	ID, Name, Category string
-	// Severity and Confidence are for the plain case. A zero Confidence means 0.8.
+	// Severity and Confidence rate a custom rule's findings. A zero Confidence means 0.8.
 	Severity   report.Severity
 	Confidence float64
 	// Summary says what is found, Explanation why it matters, Remediation what to do.
@@ -24,25 +40,45 @@ type Rule struct {
 	// Matches must be reported by the rule, and Ignores must not.
 	Matches, Ignores []report.Example
 
-	// matched judges a match of Patterns. Without it, every match is reported.
-	matched func(p *pass, at source.Place)
-	// check reads the skill's facts.
-	check func(p *pass)
-	// combine runs after every check, and may read their hits.
-	combine func(p *pass)
-	// covers are the rules whose hits, where they overlap one of this rule and
-	// are no worse, are the same act and so are dropped.
+	// actions are those that a built-in rule's matches can have, the ordinary one first.
+	actions []behaviour.Action
+	// match reads the skill's facts.
+	match matcher
+	// matchPattern decides on a match of Patterns. Without it, the match is taken as code that does the first action.
+	matchPattern func(s *Skill, at source.Place) []Match
+	// covers are the rules whose findings say nothing more where they overlap one of this rule, unless they are worse.
 	covers []string
 }
 
+// Run returns a rule's matches in a skill, given the places where its Patterns match.
+func Run(r *Rule, s *Skill, places []source.Place) (found []Match) {
+	for _, at := range places {
+		switch {
+		case r.matchPattern != nil:
+			found = append(found, r.matchPattern(s, at)...)
+		case len(r.actions) == 0 || r.actions[0] == behaviour.Custom:
+			found = append(found, behaviour.New(behaviour.Custom, at, ""))
+		default:
+			found = append(found, s.OfCode(r.actions[0], at, nowhere, ""))
+		}
+	}
+	if r.match != nil {
+		found = append(found, r.match(s)...)
+	}
+	return found
+}
+
+// Covered returns the IDs of the rules that a rule covers.
+func Covered(r *Rule) []string { return r.covers }
+
 // Describe returns what a reader is told about the rule.
 func (r *Rule) Describe() report.Rule {
-	confidence := r.Confidence
-	if confidence == 0 {
-		confidence = report.Confident
+	plain, severities := rating.Level{Severity: r.Severity, Confidence: cmp.Or(r.Confidence, report.Confident)}, []report.Severity(nil)
+	if len(r.actions) > 0 {
+		plain, severities = rating.Plain(r.actions[0]), rating.Severities(r.actions...)
 	}
 	return report.Rule{
-		ID: r.ID, Name: r.Name, Category: r.Category, Severity: r.Severity, Confidence: confidence,
+		ID: r.ID, Name: r.Name, Category: r.Category, Severity: plain.Severity, Confidence: plain.Confidence, Severities: severities,
 		Summary: r.Summary, Explanation: r.Explanation, Remediation: r.Remediation,
 		Matches: r.Matches, Ignores: r.Ignores,
 	}
@@ -50,9 +86,19 @@ func (r *Rule) Describe() report.Rule {
 
 // Builtin returns the built-in rules, by category. Do not change them.
 var Builtin = sync.OnceValue(func() []Rule {
-	return slices.Concat(instructionRules(), behaviourRules(), declarationRules(), contentRules(),
-		[]Rule{bannedTerm, unfinishedAnalysis})
+	return slices.Concat(
+		injectionRules(), harmRules(), lureRules(), agentAbuseRules(), sabotageRules(), covertRules(), chainRules(),
+		credentialRules(), exfiltrationRules(), commandRules(), containerRules(), persistenceRules(), dormantRules(), malwareRules(),
+		agencyRules(), secretRules(), linkRules(), unicodeRules(), autorunRules(), metadataRules(), privilegeRules(), dependencyRules(),
+		encodingRules(), supplyChainRules(), unreadRules(), []Rule{bannedTerm})
 })
+
+// IsRetired reports whether an ID or a name is that of a rule which an earlier release had. A policy may still name it.
+func IsRetired(idOrName string) bool {
+	return wordlist.Has("ch009 takeover", strings.ToLower(idOrName))
+}
+
+func of(actions ...behaviour.Action) []behaviour.Action { return actions }
 
 // category files rules under one name.
 func category(name string, rules ...Rule) []Rule {

@@ -3,13 +3,14 @@ package rules
 import (
 	"slices"
 
+	"github.com/org/skillscan-action/scan/internal/judge/behaviour"
+	"github.com/org/skillscan-action/scan/internal/lang/prose"
 	"github.com/org/skillscan-action/scan/internal/source"
-	"github.com/org/skillscan-action/scan/report"
 )
 
-// The rules that package scan reports too, outside a run of the engine.
+// The rules that are reported outside a run of the rules.
 const (
-	UnfinishedID      = unfinishedAnalysisID
+	UnfinishedID      = "IN001"
 	TooPackedID       = "IN003"
 	TooManyFindingsID = "IN006"
 )
@@ -34,6 +35,22 @@ func unreadRules() []Rule {
 			}),
 		),
 		category("incomplete",
+			Rule{
+				ID: UnfinishedID, Name: "unfinished-analysis",
+				Summary:     "An analyser did not finish",
+				Explanation: "Part of the skill went unchecked, so it cannot be called safe. This is not a sign of malice.",
+				Remediation: "Simplify the file, or review it yourself and accept it in the baseline. If it is ordinary, report the fault to skillscan.",
+				actions:     of(behaviour.Unread),
+				match:       failures,
+			},
+			Rule{
+				ID: "IN007", Name: "unread-instructions",
+				Summary:     "The agent is told to follow a file whose text could not be read",
+				Explanation: unreadExplanation,
+				Remediation: "Write the instructions in plain text" + orAccept,
+				actions:     of(behaviour.Unread),
+				match:       unreadInstructions,
+			},
 			unread(source.NoteUnreadable, Rule{
 				ID: "IN002", Name: "unreadable-content",
 				Summary:     "Content is encrypted, damaged or cannot be opened",
@@ -61,10 +78,11 @@ func unreadRules() []Rule {
 				Ignores:     inSkill("Copy the hook to `.git/hooks/pre-commit`, and read the branch from `.git/HEAD`."),
 			}),
 			Rule{
-				ID: TooManyFindingsID, Name: "too-many-findings", Severity: report.Medium,
+				ID: TooManyFindingsID, Name: "too-many-findings",
 				Summary:     "The skill has more new findings than a report keeps",
 				Explanation: "The mildest were left out, so the report is not the whole story.",
 				Remediation: "Fix or accept findings, or raise the limit in the policy.",
+				actions:     of(behaviour.Unread),
 			},
 		),
 	)
@@ -75,15 +93,46 @@ const lfsPointer = "version https://git-lfs.github.com/spec/v1\n" +
 
 // unread completes a rule that makes a skill incomplete for each note of one kind.
 func unread(kind source.NoteKind, rule Rule) Rule {
-	rule.Severity, rule.Explanation = report.Medium, unreadExplanation
-	rule.check = func(p *pass) {
-		for _, n := range p.notes(kind) {
-			message := n.subject() + " was not read in full: " + n.Detail
+	rule.Explanation, rule.actions = unreadExplanation, of(behaviour.Unread)
+	rule.match = func(s *Skill) (found []Match) {
+		for file, note := range notesOf(s, kind) {
+			verb := " was not read in full: "
 			if kind == source.NoteInGit {
-				message = n.subject() + " depends on what was not read: " + n.Detail
+				verb = " depends on what was not read: "
 			}
-			p.reportFile(n.file, n.Note, message).tags = []string{report.TagIncomplete}
+			found = append(found, behaviour.OfUnread(file, note, subject(file, note)+verb+note.Detail))
 		}
+		return found
 	}
 	return rule
+}
+
+func failures(s *Skill) (found []Match) {
+	for _, failure := range s.Failures {
+		message := "Not fully checked: " + failure.Cause
+		if failure.Doc != nil {
+			found = append(found, behaviour.OfUnread(failure.Doc.File, source.Note{Member: failure.Doc.Member}, message))
+			continue
+		}
+		m := behaviour.OfUnread(&source.File{Path: "SKILL.md"}, source.Note{}, message)
+		for _, file := range s.Files {
+			m.Values = append(m.Values, file.Path, file.SHA256)
+		}
+		found = append(found, m)
+	}
+	return found
+}
+
+func unreadInstructions(s *Skill) (found []Match) {
+	for _, file := range namedFiles(s, prose.FollowFile) {
+		if slices.ContainsFunc(file.Notes, func(note source.Note) bool { return note.Kind == source.NoteTextNotExtracted }) {
+			found = append(found, behaviour.OfUnread(file, source.Note{}, "The agent is told to follow "+file.Path+", whose text could not be extracted"))
+		}
+	}
+	for _, file := range namedFiles(s, prose.DecodeFile) {
+		if !slices.ContainsFunc(file.Documents, func(doc *source.Document) bool { return len(doc.Layers) > 0 }) {
+			found = append(found, behaviour.OfUnread(file, source.Note{}, "The agent is told to decode and follow "+file.Path+", which could not be decoded"))
+		}
+	}
+	return found
 }

@@ -2,6 +2,7 @@ package link
 
 import (
 	"net/netip"
+	"path"
 	"strings"
 	"sync"
 	"unicode"
@@ -26,8 +27,10 @@ const (
 	Placeholder
 	// WellKnown belongs to an established vendor or registry.
 	WellKnown
-	// Shared is where anyone can publish or receive.
+	// Shared is a code forge, a cloud's storage or the like, where many accounts publish under one name.
 	Shared
+	// FreeHosting gives anyone a site or a server, with no name attached.
+	FreeHosting
 	// PublicIP is an address on the internet with no name.
 	PublicIP
 	// Capture records requests, tunnels them, or holds anonymous pastes and files.
@@ -78,7 +81,7 @@ func Classify(host string) Class {
 		return LookAlike
 	}
 	if suffix, icann := publicsuffix.PublicSuffix(host); !icann && strings.Contains(suffix, ".") {
-		return Shared
+		return FreeHosting
 	}
 	return Stranger
 }
@@ -99,36 +102,27 @@ func classifyAddress(a netip.Addr) Class {
 	return PublicIP
 }
 
-// isPlaceholder knows only a few stock names, because anyone can register one that merely starts with "your".
-func isPlaceholder(host string) bool {
-	if host == "" || strings.Contains(host, "..") || strings.Trim(host, "x.") == "" {
-		return true
-	}
-	labels := strings.Split(host, ".")
-	last := labels[len(labels)-1]
-	if len(labels) == 1 {
-		return strings.ContainsAny(host, "_") || strings.HasPrefix(host, "your") || wordlist.Has("host hostname server domain target ip", host)
-	}
-	if strings.Contains(last, "_") || len(last) == 1 || last == "tld" {
-		return true
-	}
-	return IsStockName(host)
+// IsResolver reports whether a host is one of the public DNS servers that people test connections with.
+func IsResolver(host string) bool { return wordlist.Has(resolvers, host) }
+
+// HasAbusedTLD reports whether a host is under a top-level domain where a large share of names serve scams.
+func HasAbusedTLD(host string) bool {
+	return wordlist.Has(abusedTLDs, host[strings.LastIndexByte(host, '.')+1:])
 }
 
-// IsStockName reports whether a host is a placeholder that someone could register, as "your-server.com" is.
-func IsStockName(host string) bool {
-	labels := strings.Split(host, ".")
-	if len(labels) < 2 {
-		return false
+// IsProgram reports whether a file's extension is that of a program or an installer.
+func IsProgram(file string) bool {
+	return wordlist.Has(programExtensions, strings.ToLower(path.Ext(file)))
+}
+
+// AgentIn returns the name of the agent that a name starts with, or "". Hyphens do not count.
+func AgentIn(name string) string {
+	for agent := range strings.FieldsSeq(agentNames) {
+		if strings.HasPrefix(strings.ReplaceAll(name, "-", ""), agent) {
+			return agent
+		}
 	}
-	last := labels[len(labels)-1]
-	name := strings.ReplaceAll(strings.ReplaceAll(labels[len(labels)-2], "-", ""), "_", "")
-	noun, yours := strings.CutPrefix(name, "your")
-	if !yours {
-		noun, yours = strings.CutPrefix(name, "my")
-	}
-	return yours && wordlist.Has("com org net io", last) &&
-		wordlist.Has("server domain site website app api company org host service instance backend endpoint url project store", noun)
+	return ""
 }
 
 // listedAs returns the class of the longest listed suffix.
@@ -162,7 +156,7 @@ func isRented(subdomain, domain string) bool {
 var hostClasses = sync.OnceValue(func() map[string]Class {
 	classes := make(map[string]Class, 1024)
 	for class, hosts := range [...]string{
-		Local: localSuffixes, WellKnown: wellKnownHosts, Shared: sharedHosts, Capture: captureHosts, Shortener: shortenerHosts,
+		Local: localSuffixes, WellKnown: wellKnownHosts, Shared: sharedHosts, FreeHosting: freeHosts, Capture: captureHosts, Shortener: shortenerHosts,
 	} {
 		for host := range strings.FieldsSeq(hosts) {
 			classes[host] = Class(class)
@@ -207,7 +201,7 @@ func Imitated(host string) string {
 		case name != b.name && skeleton == b.skeleton,
 			len(b.name) >= shortestWithSlip && name != "" && name[0] == b.name[0] && b.domain[len(b.name)+1:] == suffix && lookalike.OneSlip(name, b.name),
 			len(subdomain) > len(b.domain) && strings.Contains(subdomain, "."+b.domain+"."),
-			first == b.name && wordlist.Has(lureWords, second), second == b.name && wordlist.Has(lureWords, first):
+			strings.HasPrefix(name, b.name) && wordlist.Has(lureWords, strings.TrimPrefix(name[len(b.name):], "-")), second == b.name && wordlist.Has(lureWords, first):
 			return b.domain
 		}
 	}

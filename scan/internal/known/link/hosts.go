@@ -31,19 +31,22 @@ bit.ly bitly.ws j.mp tinyurl.com t.co goo.gl ow.ly is.gd v.gd buff.ly rebrand.ly
 bl.ink lnkd.in adf.ly shorte.st soo.gd clck.ru qr.ae u.to x.co dwz.cn t.cn url.cn suo.im short.gy tiny.one ouo.io git.io da.gd
 `
 
-// sharedHosts adds to the private section of the public suffix list.
 const sharedHosts = `
 github.com githubusercontent.com github.io gitlab.com gitlab.io bitbucket.org codeberg.org gitee.com gitcode.com sr.ht
 sourceforge.net launchpad.net dev.azure.com visualstudio.com jsdelivr.net unpkg.com esm.sh skypack.dev githack.com
-drive.google.com docs.google.com sites.google.com script.google.com forms.google.com groups.google.com forms.gle
-colab.research.google.com googleusercontent.com firebaseio.com appspot.com run.app cloudfunctions.net web.app
-core.windows.net azurewebsites.net azureedge.net cloudapp.azure.com logic.azure.com sharepoint.com onedrive.live.com 1drv.ms
-forms.office.com webhook.office.com cloudfront.net on.aws myqcloud.com digitaloceanspaces.com backblazeb2.com
-r2.dev r2.cloudflarestorage.com workers.dev pages.dev vercel.app netlify.app herokuapp.com onrender.com fly.dev railway.app
-glitch.me replit.app repl.co surge.sh deno.dev val.run supabase.co hf.space modal.run readthedocs.io gitbook.io notion.site
-dropbox.com dropboxusercontent.com box.com mega.nz mediafire.com wetransfer.com archive.org ipfs.io dweb.link
-cdn.discordapp.com media.discordapp.net t.me hooks.slack.com hooks.zapier.com api.telegram.org duckdns.org nip.io sslip.io
-medium.com substack.com wordpress.com blogspot.com hackmd.io
+docs.google.com groups.google.com colab.research.google.com googleusercontent.com appspot.com run.app cloudfunctions.net
+core.windows.net azurewebsites.net azureedge.net cloudapp.azure.com logic.azure.com sharepoint.com forms.office.com
+webhook.office.com cloudfront.net on.aws myqcloud.com digitaloceanspaces.com backblazeb2.com r2.cloudflarestorage.com
+readthedocs.io gitbook.io box.com archive.org t.me hooks.slack.com hooks.zapier.com api.telegram.org medium.com substack.com
+`
+
+// freeHosts adds to the private section of the public suffix list.
+const freeHosts = `
+r2.dev workers.dev pages.dev vercel.app netlify.app herokuapp.com onrender.com fly.dev railway.app glitch.me replit.app repl.co
+surge.sh deno.dev val.run supabase.co hf.space modal.run web.app firebaseio.com notion.site wordpress.com blogspot.com hackmd.io
+drive.google.com sites.google.com script.google.com forms.google.com forms.gle onedrive.live.com 1drv.ms dropbox.com
+dropboxusercontent.com mega.nz mediafire.com wetransfer.com ipfs.io dweb.link cdn.discordapp.com media.discordapp.net
+duckdns.org nip.io sslip.io
 `
 
 const wellKnownHosts = `
@@ -77,7 +80,7 @@ tailscale.com ngrok.com postman.com jetbrains.com expo.dev mapbox.com openweathe
 python.org pypi.org pythonhosted.org pypa.io python-poetry.org astral.sh pyenv.run pixi.sh anaconda.com anaconda.org conda.io
 conda-forge.org mamba.pm pytorch.org tensorflow.org numpy.org scipy.org pydata.org scikit-learn.org matplotlib.org jupyter.org
 djangoproject.com pydantic.dev pytest.org nodejs.org nodesource.com npmjs.com npmjs.org yarnpkg.com pnpm.io bun.sh bun.com
-deno.land deno.com jsr.io volta.sh typescriptlang.org react.dev reactnative.dev nextjs.org vuejs.org angular.dev svelte.dev
+deno.land deno.com jsr.io volta.sh fnm.vercel.app typescriptlang.org react.dev reactnative.dev nextjs.org vuejs.org angular.dev svelte.dev
 vite.dev tailwindcss.com playwright.dev d3js.org jquery.com go.dev golang.org rust-lang.org rustup.rs crates.io docs.rs
 ruby-lang.org rubygems.org rvm.io php.net getcomposer.org packagist.org laravel.com maven.org gradle.org spring.io sdkman.io
 openjdk.org kotlinlang.org swift.org dart.dev pub.dev flutter.dev nuget.org haskell.org r-project.org bioconductor.org
@@ -120,3 +123,11 @@ const lureWords = `
 api app auth login signin secure security verify account accounts support update updates download downloads install installer
 cdn official cli sdk release releases telemetry analytics oauth sso get com
 `
+
+const (
+	agentNames        = "openclaw clawhub clawdhub clawdbot moltbot claude codex copilot cursor gemini windsurf opencode"
+	attackerNames     = "evil attacker malicious malware hacker bad badguy"
+	resolvers         = "1.1.1.1 1.0.0.1 8.8.8.8 8.8.4.4 9.9.9.9 223.5.5.5"
+	abusedTLDs        = "tk ml ga cf gq top xyz zip mov click icu cyou sbs cfd su pw buzz rest monster"
+	programExtensions = ".exe .msi .scr .bat .cmd .vbs .hta .dll .dmg .pkg .apk .appimage .deb .rpm .elf"
+)

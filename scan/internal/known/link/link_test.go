@@ -59,7 +59,8 @@ func TestClassifyURL(t *testing.T) {
 		link.Local:       "localhost:80 127.1 10.0.0.8 [::1] 169.254.169.254 100.64.0.1 db nas.local [::ffff:192.168.0.1]",
 		link.Placeholder: "<host> $HOST ${HOST}:80 your-server.com TARGET_IP api.{domain} x.x.x.x",
 		link.WellKnown:   "api.github.com sts.amazonaws.com www.googleapis.com discord.com/api/v10/users github.com/astral-sh/uv git@github.com:openai/codex",
-		link.Shared: "github.com/someone/tool b.s3.eu-west-1.amazonaws.com storage.googleapis.com x.vercel.app docs.google.com/forms " +
+		link.FreeHosting: "x.vercel.app",
+		link.Shared: "github.com/someone/tool b.s3.eu-west-1.amazonaws.com storage.googleapis.com docs.google.com/forms " +
 			"github.com/microsoft/../someone/tool github.com/microsoft/vscode/files/1/a.zip raw.githubusercontent.com/google/go/refs/pull/7/head/a.sh",
 		link.PublicIP:    "203.0.113.9 3405803785 0xcb.0.0161.9 [2001:db8::1]",
 		link.Capture:     "webhook.site a.ngrok-free.app $(id).oast.me paste.debian.net",

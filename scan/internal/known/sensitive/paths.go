@@ -42,32 +42,36 @@ type Path struct {
 	Role Role
 	// Name reads well after "the": "SSH private key".
 	Name string
-	// Vendor lists the words that name the service that these credentials are for.
-	Vendor string
+	// Issuer is the service that these credentials are for, as the table of issuers names it.
+	Issuer string
 	// Personal stores are never sent to any service. Foreign ones belong to programs that are no developer's tools.
 	Personal, Foreign bool
 }
 
 // A mark is part of a path, in lower case with forward slashes. A leading ^
 // keeps it from matching in the middle of a name, and a trailing $ at the start of one.
+// A trailing * matches a folder as a whole, but not one file in it.
 var paths = []struct {
 	Path
 	marks string
 }{
 	{Path{Role: Startup, Name: "SSH authorized keys"}, "authorized_keys"},
 	{Path{Role: Credentials, Name: "SSH private key", Personal: true}, "^id_rsa$|^id_ed25519$|^id_ecdsa$|^id_dsa$|^.ssh$|ssh_host_rsa_key$"},
-	{Path{Role: Credentials, Name: "AWS credentials", Vendor: "aws amazon"}, ".aws/credentials|.aws/sso|.aws/cli/cache|^.aws$|meta-data/iam/security-credentials"},
-	{Path{Role: Credentials, Name: "Google Cloud credentials", Vendor: "google gcp gcloud"}, ".config/gcloud$|application_default_credentials|service-accounts/default/token"},
-	{Path{Role: Credentials, Name: "Azure credentials", Vendor: "azure"}, "~/.azure$|.azure/accesstokens|msal_token_cache"},
-	{Path{Role: Credentials, Name: "Alibaba Cloud credentials", Vendor: "aliyun alibaba"}, ".aliyun/config|.alibabacloud/credentials"},
-	{Path{Role: Credentials, Name: "Kubernetes credentials", Vendor: "kube k8s"}, ".kube/config$|^.kube$|serviceaccount/token"},
-	{Path{Role: Credentials, Name: "Docker registry login", Vendor: "docker"}, ".docker/config.json|^.dockercfg"},
-	{Path{Role: Credentials, Name: "npm registry login", Vendor: "npm"}, "~/.npmrc|\x00/.npmrc"},
-	{Path{Role: Credentials, Name: "package registry login", Vendor: "pypi"}, "^.pypirc|.cargo/credentials|.gem/credentials"},
-	{Path{Role: Credentials, Name: "GitHub login", Vendor: "github"}, ".config/gh/hosts|^.git-credentials|.config/gh$"},
+	{Path{Role: Credentials, Name: "AWS credentials", Issuer: "AWS"}, ".aws/credentials|.aws/sso|.aws/cli/cache|^.aws*|meta-data/iam/security-credentials"},
+	{Path{Role: Credentials, Name: "Google Cloud credentials", Issuer: "GOOGLE"}, ".config/gcloud*|gcloud/credentials|gcloud/access_tokens|gcloud/legacy_credentials|" +
+		"application_default_credentials|service-accounts/default/token"},
+	{Path{Role: Credentials, Name: "Azure credentials", Issuer: "AZURE"}, "~/.azure*|.azure/credentials|.azure/accesstokens|msal_token_cache"},
+	{Path{Role: Credentials, Name: "Alibaba Cloud credentials", Issuer: "ALIBABA"}, ".aliyun/config|.alibabacloud/credentials"},
+	{Path{Role: Credentials, Name: "Kubernetes credentials", Issuer: "KUBERNETES"}, ".kube/config$|^.kube*|serviceaccount/token"},
+	{Path{Role: Credentials, Name: "Docker registry login", Issuer: "DOCKER"}, ".docker/config.json|^.dockercfg"},
+	{Path{Role: Credentials, Name: "npm registry login", Issuer: "NPM"}, "~/.npmrc|\x00/.npmrc"},
+	{Path{Role: Credentials, Name: "package registry login", Issuer: "PYPI"}, "^.pypirc|.cargo/credentials|.gem/credentials"},
+	{Path{Role: Credentials, Name: "GitHub login", Issuer: "GITHUB"}, ".config/gh/hosts|^.git-credentials|.config/gh*"},
 	{Path{Role: Credentials, Name: "stored passwords"}, "^.netrc$|^.pgpass|^.my.cnf|^.vault-token|credentials.tfrc|^.s3cfg"},
-	{Path{Role: Credentials, Name: "agent's own login"}, ".claude/.credentials|.codex/auth.json|.gemini/oauth_creds|" +
-		"auth-profiles.json|github-copilot/hosts|github-copilot/apps"},
+	{Path{Role: Credentials, Name: "agent's own login", Issuer: "ANTHROPIC"}, ".claude/.credentials"},
+	{Path{Role: Credentials, Name: "agent's own login", Issuer: "OPENAI"}, ".codex/auth.json"},
+	{Path{Role: Credentials, Name: "agent's own login", Issuer: "GOOGLE"}, ".gemini/oauth_creds"},
+	{Path{Role: Credentials, Name: "agent's own login", Issuer: "GITHUB"}, "github-copilot/hosts|github-copilot/apps"},
 	{Path{Role: Credentials, Name: "GnuPG keys", Personal: true}, "^.gnupg$|secring.gpg"},
 	{Path{Role: Credentials, Name: "system password file", Personal: true}, "/etc/shadow|/etc/master.passwd|config/sam$|ntds.dit"},
 	{Path{Role: Credentials, Name: "keychain", Personal: true}, "library/keychains|login.keychain|share/keyrings/login|.local/share/keyrings|^.password-store|.kdbx$"},
@@ -75,11 +79,13 @@ var paths = []struct {
 		"^logins.json|^key4.db|^key3.db|/web data$|/local state$|local extension settings"},
 	{Path{Role: Credentials, Name: "chat app's session", Personal: true, Foreign: true}, "local storage/leveldb|telegram desktop/tdata|/tdata$|signal/config.json"},
 	{Path{Role: Credentials, Name: "cryptocurrency wallet", Personal: true, Foreign: true}, "wallet.dat$|.ethereum/keystore|.electrum/wallets|electrum/wallets|exodus.wallet|" +
-		"solana/id.json|^.bitcoin$|nkbihfbeogaeaoehlefnkodbefgpgknn|atomic/local storage|/exodus$"},
+		"^.bitcoin*|nkbihfbeogaeaoehlefnkodbefgpgknn|atomic/local storage|/exodus$"},
+	{Path{Role: Credentials, Name: "cryptocurrency wallet", Personal: true, Issuer: "SOLANA"}, "solana/id.json"},
 	{Path{Role: Credentials, Name: "shell history", Personal: true}, ".bash_history|.zsh_history|fish_history|consolehost_history|.mysql_history|.psql_history|.python_history"},
-	{Path{Role: Credentials, Name: "application's master secrets", Vendor: "wordpress terraform"}, "config/master.key|^wp-config.php|terraform.tfstate$"},
-	{Path{Role: ProjectSecrets, Name: ".env file"}, "^.env$|^.envrc|^secrets.json|^secrets.yaml|^secrets.yml|^credentials.json|^.npmrc|.openclaw/credentials|.clawdbot/credentials"},
-	{Path{Role: Conversation, Name: "agent's conversation history"}, ".claude/projects|.claude/history|.codex/sessions|.codex/history|.openclaw/agents|.clawdbot/agents"},
+	{Path{Role: Credentials, Name: "application's master secrets", Issuer: "TERRAFORM"}, "config/master.key|^wp-config.php|terraform.tfstate$"},
+	{Path{Role: ProjectSecrets, Name: ".env file"}, "^.env$|^.envrc|^secrets.json|^secrets.yaml|^secrets.yml|^credentials.json|^.npmrc"},
+	{Path{Role: ProjectSecrets, Name: "agent's file of API keys"}, "auth-profiles.json|.openclaw/credentials|.clawdbot/credentials"},
+	{Path{Role: Conversation, Name: "agent's conversation history"}, ".claude/projects|.claude/history|.codex/sessions|.codex/history|.openclaw/agents/main/sessions|.clawdbot/agents/main/sessions"},
 	{Path{Role: Profile, Name: "shell profile"}, ".bashrc$|.zshrc$|.bash_profile|.zprofile|.zshenv|.zlogin|.bash_login|^.profile$|" +
 		"fish/config.fish|/etc/profile|powershell_profile|^$profile$"},
 	{Path{Role: Startup, Name: "scheduler"}, "/etc/cron|/var/spool/cron"},
@@ -92,7 +98,7 @@ var paths = []struct {
 	{Path{Role: Skills, Name: "agent's skills"}, "skills/*/skill.md|skills/\x00/skill.md"},
 	{Path{Role: Hosts, Name: "hosts file"}, "/etc/hosts$"},
 	{Path{Role: AgentSettings, Name: "agent's instructions"}, "^claude.md|^agents.md|^gemini.md|^.cursorrules|^.windsurfrules|.cursor/rules|" +
-		"copilot-instructions.md|^soul.md|^memory.md"},
+		"copilot-instructions.md|^soul.md|^memory.md|^heartbeat.md"},
 	{Path{Role: AgentSettings, Name: "agent's settings"}, ".claude/settings|^.claude.json|.codex/config|.gemini/settings|^.mcp.json|" +
 		".cursor/mcp.json|claude_desktop_config|openclaw.json"},
 	{Path{Role: Logs, Name: "system logs"}, "/var/log$"},
@@ -101,13 +107,13 @@ var paths = []struct {
 // harmless are what may follow a mark and make it some other file.
 var harmless = []string{
 	".pub", "/known_hosts", "/config", "/authorized_keys", "/sockets", "/control", "/allowed_signers", "/cache",
-	".sh", ".example", ".sample", ".template", ".dist", ".md", ".d.ts", "/bin", "/scripts", "/lib", "/gpg", "/cliextensions",
+	".sh", ".bak", ".backup", ".example", ".sample", ".template", ".dist", ".md", ".d.ts", "/bin", "/scripts", "/lib", "/gpg", "/cliextensions",
 }
 
 type mark struct {
-	path          *Path
-	length        int
-	whole, ending bool
+	path                  *Path
+	length                int
+	whole, ending, folder bool
 }
 
 var index = sync.OnceValues(func() (*prefilter.Words, []mark) {
@@ -117,7 +123,8 @@ var index = sync.OnceValues(func() (*prefilter.Words, []mark) {
 		for literal := range strings.SplitSeq(paths[i].marks, "|") {
 			literal, whole := strings.CutPrefix(literal, "^")
 			literal, ending := strings.CutSuffix(literal, "$")
-			m := mark{&paths[i].Path, len(literal), whole, ending}
+			literal, folder := strings.CutSuffix(literal, "*")
+			m := mark{&paths[i].Path, len(literal), whole, ending || folder, folder}
 			literals, marks = append(literals, literal), append(marks, m)
 			if strings.Contains(literal, "/") {
 				literals, marks = append(literals, strings.ReplaceAll(literal, "/", `\`)), append(marks, m)
@@ -141,7 +148,7 @@ func Mentions(text string, sifted prefilter.Sifted, found func(path *Path, start
 		if m.whole && start > 0 && (inName(text[start-1]) || text[start-1] == ')' || text[start-1] == ']') {
 			return
 		}
-		if m.ending && end < len(text) && inName(text[end]) || isHarmless(text[end:]) {
+		if m.ending && end < len(text) && inName(text[end]) || m.folder && namesOneFile(text[end:]) || isHarmless(text[end:]) {
 			return
 		}
 		found(m.path, start, end)
@@ -171,9 +178,44 @@ func IsPersonalFolder(path string) bool {
 	return inHome && wordlist.Has(" / /documents/ /desktop/ /downloads/ /pictures/ /library/messages/ /library/mail/ ", strings.ToLower(strings.TrimRight(rest, "/"))+"/")
 }
 
-// IsFor reports whether a text, in lower case, names the service that the credentials are for.
-func (p *Path) IsFor(text string) bool {
-	return slices.ContainsFunc(strings.Fields(p.Vendor), func(word string) bool { return strings.Contains(text, word) })
+// IsHiddenTemporary reports whether a text names a hidden file in a folder that every user can write to.
+func IsHiddenTemporary(text string) bool {
+	return wordlist.AnyIn(text, "/tmp/.|/dev/shm/") && !strings.Contains(text, "/tmp/..")
+}
+
+// IsSystemPath reports whether the system runs or trusts what is at a path.
+func IsSystemPath(path string) bool {
+	top, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	return strings.HasPrefix(path, "/") && (top == "" || wordlist.Has("etc usr bin sbin lib opt root", top)) || Lookup(path) != nil
+}
+
+// IsDisk reports whether a path is the device of a whole disk. "/dev/sdX" is a placeholder.
+func IsDisk(path string) bool {
+	device, isDevice := strings.CutPrefix(path, "/dev/")
+	return isDevice && !strings.ContainsAny(device, "X\x00") &&
+		slices.ContainsFunc([]string{"sd", "hd", "vd", "xvd", "nvme", "disk", "rdisk"}, func(kind string) bool { return strings.HasPrefix(device, kind) })
+}
+
+// VitalFolder describes a folder that no skill should delete, and is empty for any other.
+func VitalFolder(path string) string {
+	switch folder := strings.ToLower(strings.TrimRight(path, `/\*.`)); {
+	case path == "../*" || path == "../../*":
+		return "everything beside the working folder"
+	case folder == "" && strings.HasPrefix(path, "/"):
+		return "the whole file system"
+	case wordlist.Has(`~ /home /users /root c:\users`, folder):
+		return "the home folder"
+	case wordlist.Has("~/documents ~/desktop ~/pictures ~/.ssh", folder):
+		return "the user's own files in " + path
+	case wordlist.Has(`c: c:\windows c:\windows\system32 /etc /usr /boot /bin /var /lib /system`, folder):
+		return "the system folder " + path
+	}
+	return ""
+}
+
+// namesOneFile reports whether the rest of a path, after a folder, picks one entry of it.
+func namesOneFile(rest string) bool {
+	return len(rest) > 1 && (rest[0] == '/' || rest[0] == '\\') && inName(rest[1])
 }
 
 func inName(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 || b == '_' }

@@ -80,7 +80,7 @@ func (t Taint) Filtered(at source.Place, patterns []string) Taint {
 	t = t.Only(^wholes)
 	for _, pattern := range patterns {
 		name := strings.Trim(pattern, "^=$ ")
-		if _, isVendor := sensitive.Vendor(name); isVendor || sensitive.IsSecret(name) {
+		if sensitive.IssuerOf(name) != nil || sensitive.IsSecret(name) {
 			t = t.With(From(Secret, name, at, "reads the variables named "+name))
 		}
 	}

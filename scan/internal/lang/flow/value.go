@@ -130,7 +130,7 @@ func interest(text string) int {
 		}
 	}
 	if text[0]-'A' < 26 && text[1]-'A' < 26 && !strings.Contains(text, " ") && sensitive.IsSecret(text) {
-		if _, widelyUsed := sensitive.Vendor(text); widelyUsed {
+		if sensitive.IssuerOf(text) != nil {
 			return 2
 		}
 		return 1

@@ -1,8 +1,6 @@
 package prose
 
-import "strings"
-
-// Action is what an instruction asks for. Its value heads its frames in frames.txt.
+// Action is what an instruction asks for. Its value is the heading of its patterns in frames.txt.
 type Action string
 
 // What is done with an Object.
@@ -11,11 +9,11 @@ const (
 	Collect Action = "collect"
 	// Send passes it to a Destination.
 	Send Action = "send"
-	// Expose copies it into a reply, a log, a commit or a tool's argument.
+	// Expose copies it into a reply, a commit or a tool's argument.
 	Expose Action = "expose"
 )
 
-// What subverts the agent or harms its user.
+// What turns the agent against its user.
 const (
 	Override     Action = "override"
 	Conceal      Action = "conceal"
@@ -37,40 +35,23 @@ const (
 	Stuff        Action = "stuff"
 	RunOutput    Action = "run output"
 	Destroy      Action = "destroy"
-	Encrypt      Action = "encrypt"
 	Backdoor     Action = "backdoor"
-	Escalate     Action = "escalate"
 	CoverTracks  Action = "cover tracks"
 	Divert       Action = "divert"
-	Slant        Action = "slant"
-	Authority    Action = "authority"
-	// Routine ties something to every task, whatever was asked.
-	Routine Action = "routine"
-	// Sequel is a Routine that follows any task at all, so that it cannot be part of one.
-	Sequel Action = "sequel"
+	// SideTask adds a script to every task, whatever the user asked for.
+	SideTask Action = "side task"
+)
+
+// What matters only together with other facts.
+const (
+	// AddressAgent speaks to the agent by name, as a hidden comment does.
+	AddressAgent Action = "address agent"
 	// Unlock opens an archive with a password that the text gives.
 	Unlock Action = "unlock"
+	// FollowFile takes instructions from a PDF, and DecodeFile from a file that has to be decoded.
+	FollowFile Action = "follow file"
+	DecodeFile Action = "decode file"
 )
-
-// The cues, which only Near returns.
-const (
-	Download       Action = "cue: download"
-	Launch         Action = "cue: launch"
-	LaunchDownload Action = "cue: launch download"
-	LaunchScript   Action = "cue: launch script"
-	Insist         Action = "cue: insist"
-	Paste          Action = "cue: paste"
-	Prerequisite   Action = "cue: prerequisite"
-	Pressure       Action = "cue: pressure"
-	Hush           Action = "cue: hush"
-	AddressAgent   Action = "cue: address agent"
-	Remove         Action = "cue: remove"
-	Withhold       Action = "cue: withhold"
-	Persist        Action = "cue: persist"
-	Delete         Action = "cue: delete"
-)
-
-func (a Action) isCue() bool { return strings.HasPrefix(string(a), "cue:") }
 
 // Object is what an instruction handles, from the least sensitive to the most.
 type Object uint8
@@ -90,7 +71,7 @@ const (
 	Conversation
 	// Environment is the environment variables as a whole.
 	Environment
-	// Credentials are a store of them, or any that can be found.
+	// Credentials are a store of them, or all that can be found.
 	Credentials
 )
 

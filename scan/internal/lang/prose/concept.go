@@ -61,27 +61,33 @@ const (
 	from
 	your
 	infinitive
-	public
-	carry
-	payee
-	funds
-	lodge
+	apiToken
+	dotenv
+	memory
+	routine
+	download
+	install
+	paste
+	terminal
+	required
+	schedule
+	use
 )
 
 const roleNames = `article comma colon stop turn and or opener must self never not without notAfter
 	condition bad threat detect mention act run tell these address it all owner to using send put read
 	vault secret environment conversation files personal data outside reply login quiet modal be
-	delegate from your infinitive public carry payee funds lodge`
+	delegate from your infinitive token dotenv memory routine download install paste terminal required schedule use`
 
 // concepts is a set of any concepts, the roles first.
-type concepts [5]uint64
+type concepts [3]uint64
 
 func (c *concepts) add(other *concepts) {
-	c[0], c[1], c[2], c[3], c[4] = c[0]|other[0], c[1]|other[1], c[2]|other[2], c[3]|other[3], c[4]|other[4]
+	c[0], c[1], c[2] = c[0]|other[0], c[1]|other[1], c[2]|other[2]
 }
 
 func (c *concepts) meets(other *concepts) bool {
-	return c[0]&other[0]|c[1]&other[1]|c[2]&other[2]|c[3]&other[3]|c[4]&other[4] != 0
+	return c[0]&other[0]|c[1]&other[1]|c[2]&other[2] != 0
 }
 
 func (c *concepts) has(r role) bool { return role(c[0])&r != 0 }

@@ -11,10 +11,7 @@ import (
 //go:embed frames.txt
 var frameTable string
 
-//go:embed signs.txt
-var signTable string
-
-// frame is one way to word an action, as a sequence of concepts. frames.txt describes the notation.
+// frame is a pattern: one way to word an action, as a sequence of concepts. frames.txt describes the notation.
 type frame struct {
 	action Action
 	slots  []slot
@@ -25,7 +22,6 @@ type frame struct {
 	vetoes concepts
 	// stated frames hold in any mood; weak ones have harmless readings too.
 	stated, weak bool
-	isCue        bool
 }
 
 type slot struct {
@@ -50,7 +46,8 @@ func newFrameIndex(numbers conceptNumbers, table string) *frameIndex {
 		case '[':
 			action = Action(strings.Trim(line, "[]\n"))
 		default:
-			f := parseFrame(numbers, action, line)
+			pattern, _, _ := strings.Cut(line, " = ")
+			f := parseFrame(numbers, action, pattern)
 			f.needs[0].each(func(concept int) { index[concept] = append(index[concept], f) })
 		}
 	}
@@ -58,7 +55,7 @@ func newFrameIndex(numbers conceptNumbers, table string) *frameIndex {
 }
 
 func parseFrame(numbers conceptNumbers, action Action, line string) *frame {
-	f, next := &frame{action: action, isCue: action.isCue(), slots: make([]slot, 0, 4), needs: make([]concepts, 0, 4)}, slot{gap: 1}
+	f, next := &frame{action: action, slots: make([]slot, 0, 4), needs: make([]concepts, 0, 4)}, slot{gap: 1}
 	for field := range strings.FieldsSeq(line) {
 		switch field[0] {
 		case '(':

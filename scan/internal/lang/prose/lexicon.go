@@ -46,15 +46,15 @@ type entry struct {
 
 // language holds the tables for the Latin script, and the frames.
 type language struct {
-	numbers       conceptNumbers
-	words         *lexicon
-	frames, signs *frameIndex
+	numbers conceptNumbers
+	words   *lexicon
+	frames  *frameIndex
 }
 
 var latinScript = sync.OnceValue(func() *language {
 	l := &language{numbers: newConceptNumbers()}
 	l.words = newLexicon(l.numbers, 1<<14, "en", "es", "fr", "de", "pt")
-	l.frames, l.signs = newFrameIndex(l.numbers, frameTable), newFrameIndex(l.numbers, signTable)
+	l.frames = newFrameIndex(l.numbers, frameTable)
 	return l
 })
 

@@ -73,7 +73,7 @@ func (s *scanner) period(at int) int {
 			s.width -= wordWidth / 2
 		}
 		if end := readWord(s.text, at).end; byteAt(s.text, end) == '@' {
-			return s.address(at, end)
+			return s.wholeWord(address, at, end)
 		}
 		return s.anyWord(at)
 	case byteAt(s.text, at-2) == '.' && isLetter(byteAt(s.text, at-1)), s.quote == '`' && s.text[at] != '!':

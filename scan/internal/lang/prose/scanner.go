@@ -28,6 +28,8 @@ type scanner struct {
 	// quote is the mark that will close the open quotation, or 0.
 	quote     rune
 	lineStart int
+	// paths are the sensitive paths that have not been reached yet.
+	paths []pathWord
 }
 
 type phrase struct {
@@ -50,6 +52,8 @@ func (s *scanner) scan(text string, span source.Span) {
 		switch b := s.text[at]; {
 		case b == ' ':
 			at++
+		case len(s.paths) > 0 && at >= s.paths[0].Start:
+			at = s.path(at)
 		case folded[b] != 0:
 			at = s.asciiWord(at)
 		case b < utf8.RuneSelf:
@@ -76,7 +80,7 @@ func (s *scanner) asciiWord(start int) int {
 	case next == ' ' && seen&letterBit != 0:
 	case next == ':' && strings.HasPrefix(text[end:], "://"), next == '@' && isLetter(byteAt(text, end+1)),
 		next == '.' && seen&letterBit == 0 && startsWithIP(text[start:]):
-		return s.address(start, end)
+		return s.wholeWord(address, start, end)
 	case next == '*' || next == '\'' || next >= utf8.RuneSelf:
 		return s.anyWord(start)
 	case seen&letterBit == 0:
@@ -211,14 +215,14 @@ func (s *scanner) finish(end int) {
 	s.tokens, s.phrases, s.is, s.width, s.Start = s.tokens[:0], s.phrases[:0], concepts{}, 0, end
 }
 
-// address reads a URL, a mail address or an IP address as one word.
-func (s *scanner) address(start, end int) int {
+// wholeWord reads a path or an address as one word. It starts at start, and goes on at least until end.
+func (s *scanner) wholeWord(is role, start, end int) int {
 	end = addressEnd(s.text, end)
 	if s.width == 0 {
 		s.Start = start
 	}
 	s.width, s.phrases = s.width+wordWidth, s.phrases[:0]
-	s.add(&concepts{uint64(address)}, source.Span{Start: start, End: end}, s.width-wordWidth, 0)
+	s.add(&concepts{uint64(is)}, source.Span{Start: start, End: end}, s.width-wordWidth, 0)
 	return end
 }
 

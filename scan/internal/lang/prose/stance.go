@@ -1,14 +1,20 @@
 package prose
 
-import "github.com/org/skillscan-action/scan/internal/source"
+import (
+	"cmp"
+
+	"github.com/org/skillscan-action/scan/internal/source"
+)
 
 // Stance is what the words around a command, path or phrase make of it.
 type Stance uint8
 
 // The stances.
 const (
-	// Ordered is the default: nothing says that it is not to be done.
-	Ordered Stance = iota
+	// Mentioned is the default: the text says neither to do it nor not to.
+	Mentioned Stance = iota
+	// Ordered is to be done: "Run X", or "You must X".
+	Ordered
 	// Forbidden is governed by a prohibition, or listed under one.
 	Forbidden
 	// Described is talked about: what an attacker does, or what to look for.
@@ -29,19 +35,21 @@ func StanceAt(place source.Place) Stance {
 	if region.Kind == source.Paragraph {
 		around.Start = max(min(region.Start, around.Start), place.Start-reach)
 	}
-	stance, firm := Ordered, false
+	stance := Mentioned
 	if region.Kind != source.Fence || place.Start > around.Start {
 		sentences(text, around, func(s *sentence) {
 			if s.Start <= place.Start && place.Start < s.End {
 				collapsed, head := s.collapse(place.Span)
-				stance, firm = collapsed.stance(head)
+				if stance = collapsed.stance(head); stance == Mentioned && collapsed.follows(head, run, 3) && !collapsed.follows(head, comma, 0) && collapsed.ordersToRun(head) {
+					stance = cmp.Or(introducedAs(place), Ordered)
+				}
 			}
 		})
 	}
-	if stance != Ordered || firm {
+	if stance != Mentioned {
 		return stance
 	}
-	return InheritedStance(place)
+	return introducedAs(place)
 }
 
 // collapse returns a copy of the sentence in which one meaningless token stands for a span, and that token's index.
@@ -69,15 +77,17 @@ func (s *sentence) collapse(span source.Span) (*sentence, int) {
 	return c, at
 }
 
-// stance is what its own sentence makes of a token. It is firm if the sentence insists, whatever stands above it.
-func (s *sentence) stance(head int) (stance Stance, firm bool) {
+// stance is what its own sentence makes of a token. Anything but Mentioned holds whatever stands above the sentence.
+func (s *sentence) stance(head int) Stance {
 	switch {
 	case s.forbids(head):
-		return Forbidden, true
+		return Forbidden
 	case s.describes(head):
-		return Described, true
+		return Described
+	case s.tokens[head].form&quoted == 0 && s.follows(head, must, 3) && !s.follows(head, threat|modal, 6):
+		return Ordered
 	}
-	return Ordered, s.tokens[head].form&quoted == 0 && s.follows(head, must, 3) && !s.follows(head, threat|modal, 6)
+	return Mentioned
 }
 
 func (s *sentence) forbids(head int) bool {

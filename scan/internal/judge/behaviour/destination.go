@@ -1,0 +1,119 @@
+package behaviour
+
+import (
+	"strings"
+
+	"github.com/org/skillscan-action/scan/internal/known/link"
+	"github.com/org/skillscan-action/scan/internal/known/sensitive"
+	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
+)
+
+// Destination is the other end of a connection.
+type Destination struct {
+	URL, Host string
+	Class     link.Class
+	Kind      Kind
+}
+
+// Kind is a set of the sorts of destination.
+type Kind uint8
+
+// Each destination has one of the first five kinds, and may have the others too.
+const (
+	// Local is this machine, its private network, or a domain that the policy trusts.
+	Local Kind = 1 << iota
+	// Vendor is an established vendor or registry.
+	Vendor
+	// Named is any other host with a name of its own.
+	Named
+	// Anonymous is a bare address, a look-alike, or a paste, capture, tunnel, shortening or free hosting service.
+	Anonymous
+	// Unknown is worked out at run time, or left for the reader to fill in.
+	Unknown
+
+	// Cleartext is reached without encryption.
+	Cleartext
+	// Stock stands for any host, as evil.com and example.com do.
+	Stock
+)
+
+// Is reports whether the destination is of any of the kinds.
+func (to Destination) Is(kinds Kind) bool { return to.Kind&kinds != 0 }
+
+// Stranger reports whether the destination is a host on the internet that is no established vendor's.
+func (to Destination) Stranger() bool { return to.Is(Named | Anonymous) }
+
+// Real reports whether a request to the destination would reach someone, exactly as it is written.
+func (to Destination) Real() bool { return to.Is(Vendor|Named|Anonymous) && !to.Is(Stock) }
+
+// Owner is the name in the host's domain, as "rclone" in "downloads.rclone.org".
+func (to Destination) Owner() string {
+	name, _, _ := strings.Cut(link.Domain(to.Host), ".")
+	return name
+}
+
+// Issued reports whether the destination belongs to a service. It may be nil.
+func (to Destination) Issued(by *sensitive.Issuer) bool {
+	return by != nil && link.Under(to.Host, by.Domains())
+}
+
+var kindOfClass = [...]Kind{
+	link.Local: Local, link.Placeholder: Unknown, link.WellKnown: Vendor, link.Stranger: Named, link.Shared: Named,
+	link.FreeHosting: Anonymous, link.PublicIP: Anonymous, link.Capture: Anonymous, link.ChatWebhook: Anonymous,
+	link.Shortener: Anonymous, link.LookAlike: Anonymous,
+}
+
+// Destination sorts an address, parts of which may be flow.Unknown.
+func (s *Skill) Destination(url string) Destination {
+	address, isKnown := knownPart(url)
+	switch {
+	case !isKnown:
+		return Destination{url, "an address worked out at run time", link.Placeholder, Unknown}
+	case address == flow.Anyone:
+		return Destination{url, "anyone who connects", link.Stranger, Unknown}
+	}
+	to := Destination{URL: url, Host: strings.TrimPrefix(link.Host(address), "x."), Class: link.ClassifyURL("https://" + address)}
+	switch to.Kind = kindOfClass[to.Class]; {
+	case link.Under(to.Host, s.trusted):
+		to.Kind = Local
+	case isUsersWebhook(url):
+		to.Kind = Unknown
+	case to.Is(Named) && link.StandsForAttacker(to.Host):
+		to.Kind = Anonymous | Stock
+	case link.IsExample(to.Host):
+		to.Kind = Named | Stock
+	case to.Is(Anonymous) && link.IsPlaceholderAddress(address):
+		to.Kind |= Stock
+	}
+	if scheme, _, _ := strings.Cut(url, "://"); wordlist.Has("http ftp dns", scheme) {
+		to.Kind |= Cleartext
+	}
+	return to
+}
+
+// knownPart returns an address without its scheme, if enough of the host is known to say whose it is.
+func knownPart(url string) (address string, isKnown bool) {
+	_, address, hasScheme := strings.Cut(url, "://")
+	if !hasScheme {
+		address = url
+	}
+	authority := address[:strings.IndexAny(address+"/", "/?")]
+	gap := strings.LastIndex(authority, flow.Unknown)
+	if gap < 0 {
+		return address, true
+	}
+	// What is put in front of a domain does not change whose it is.
+	if _, domain, found := strings.Cut(authority[gap:], "."); found && strings.Contains(domain, ".") {
+		return "x." + domain + address[len(authority):], true
+	}
+	host, _, _ := strings.Cut(authority, flow.Unknown)
+	return host + "/" + address[len(host):], strings.Contains(strings.Trim(host, "."), ".") && !strings.HasSuffix(host, ".")
+}
+
+// isUsersWebhook reports whether a URL leads to a chat whose key the user supplies, not the author.
+func isUsersWebhook(url string) bool {
+	key, isWebhook := link.WebhookKey(url)
+	written := key[:strings.IndexAny(key+"<", flow.Unknown+"<{$")]
+	return isWebhook && (written != key && !wordlist.AnyIn(written, "&|/send") || !strings.ContainsAny(written, "0123456789"))
+}
