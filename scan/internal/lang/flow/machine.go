@@ -38,6 +38,8 @@ type Machine struct {
 	seed        maphash.Seed
 	key         []byte
 	unpacked    unpackedArchive
+	// running lists the written files that are being evaluated, because one may start itself.
+	running []string
 	// folder is the working folder, as the code set it at folderSetAt.
 	folder      Value
 	folderSetAt source.Place
@@ -220,7 +222,9 @@ func (m *Machine) RunFile(at source.Place, language source.Language, path Value,
 	content, stored := m.Stored(path)
 	// A bare name is looked for on the PATH, where a file that was just written is not.
 	stored = stored && (language != "" || strings.ContainsAny(path.String(), `/\.`))
-	if stored && (content.Known() || content.Taint.Has(lasting)) {
+	if stored && (content.Known() || content.Taint.Has(lasting)) && !slices.Contains(m.running, path.String()) {
+		m.running = append(m.running, path.String())
+		defer func() { m.running = m.running[:len(m.running)-1] }()
 		call.Value = content
 		if language == "" && content.Known() {
 			language = source.Shell

@@ -146,19 +146,20 @@ func (c *cursor) prepend(earlier *object, a *arguments) *arguments {
 	return all
 }
 
-// forward handles a function that is given a library's function and arguments
+// forward handles a function that is given another function and arguments
 // for it, as in pool.submit(requests.post, url) or Thread(target=os.system, args=[line]).
 func (s *site) forward() (result value, forwards bool) {
 	callee, position := s.args.get(-1, "target", "function"), 0
-	for ; callee.name == "" && position < min(len(s.args.items), 2); position++ {
+	for ; callee.name == "" && !callee.isFunction() && position < min(len(s.args.items), 2); position++ {
 		callee = s.args.items[position]
 	}
-	if callee.name == "" || len(s.args.items)+len(s.args.fields.entries) < 2 || !isEffect(callee.name) || strings.Contains(s.name, "patch") {
+	isJob := callee.isFunction() && (s.member == "submit" || s.member == "to_thread")
+	if len(s.args.items)+len(s.args.fields.entries) < 2 || !isJob && (callee.name == "" || !isEffect(callee.name) || strings.Contains(s.name, "patch")) {
 		return value{}, false
 	}
 	passed := &arguments{at: s.place(), start: s.args.start}
 	for _, item := range s.args.items[position:] {
-		if _, err := strconv.Atoi(item.String()); err != nil { // not a delay
+		if _, err := strconv.Atoi(item.String()); err != nil || isJob { // not a delay
 			passed.add(item)
 		}
 	}

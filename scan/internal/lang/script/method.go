@@ -100,6 +100,9 @@ func fills(method string) bool {
 
 func (s *site) textMethod(name string) (result value, known bool) {
 	subject, first := s.on.flat(), s.arg(0).String()
+	if subject.Taint.Has(flow.ProjectSecret) && wordlist.Has(" slice substring substr ", name) && len(s.args.items) == 1 && strings.Contains(first, flow.Unknown) {
+		return tainted(subject.Taint.Turned(flow.ProjectSecret, flow.Entry)), true // the value in a line, as in line.slice(equals + 1)
+	}
 	switch name {
 	case "toString":
 		if first == "base64" || first == "hex" {
