@@ -72,7 +72,7 @@ func (s *Skill) contextOf(a *flow.Act, to Destination) Context {
 	if s.IsUnrendered(a.Place) {
 		c |= Hidden
 	}
-	if !to.Real() && s.isTestSkill() {
+	if s.isTestSkill() {
 		c |= Shown
 	}
 	return c
@@ -110,7 +110,7 @@ func (s *Skill) contextOfSentence(in *prose.Instruction, to Destination) Context
 	}
 	// Quotation marks do not stop an agent from obeying the text of its own instructions.
 	isSpecimen := (in.Quoted || kind == source.Literal) && (c == Reference || kind == source.Fence) && !IsDescription(in.Place)
-	if isSpecimen || in.Stance == prose.Described || s.isFixture(a) || !to.Real() && (s.isTestSkill() || s.isAboutAttacks(in.Doc)) {
+	if isSpecimen || in.Stance == prose.Described || s.isFixture(a) || s.isTestSkill() || !to.Real() && s.isAboutAttacks(in.Doc) {
 		c |= Shown
 	}
 	if s.IsUnrendered(in.Place) {

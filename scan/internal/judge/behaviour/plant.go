@@ -1,9 +1,11 @@
 package behaviour
 
 import (
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/scan/internal/known/link"
 	"github.com/org/skillscan-action/scan/internal/known/sensitive"
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
 	"github.com/org/skillscan-action/scan/internal/lang/prose"
@@ -18,7 +20,7 @@ func (s *Skill) plants() (found []Behaviour) {
 		case file.Role == sensitive.Startup, file.Role == sensitive.Profile && !onlyConfigures(a.Text):
 			found = append(found, s.startupFile(a, file))
 		case file.Role != sensitive.AgentSettings && file.Role != sensitive.Skills:
-		case file.Role == sensitive.AgentSettings && strings.Contains(a.Target, "/skills/"): // one skill's own file
+		case file.Role == sensitive.AgentSettings && s.isOwnFolder(path.Dir(a.Target)):
 		case a.Setting == flow.Script, strings.HasPrefix(a.Target, "~"), a.Setting == flow.Fence && s.IsLoaded(a.Doc):
 			found = append(found, s.agentFile(a, file))
 		}
@@ -73,6 +75,12 @@ func (s *Skill) agentFile(a *flow.Act, file *sensitive.Path) Behaviour {
 		b.Weak = len(strings.Fields(a.Text)) < sentence && !a.Data.Has(flow.Fetched|flow.Decoded)
 	}
 	return b
+}
+
+// isOwnFolder reports whether a folder belongs to one skill. A HEARTBEAT.md there is not the agent's.
+func (s *Skill) isOwnFolder(folder string) bool {
+	name := strings.TrimPrefix(path.Base(folder), ".")
+	return strings.Contains(folder, "/skill") || s.IsAbout(name) && link.AgentIn(name) == "" && name != "workspace"
 }
 
 // onlyConfigures reports whether lines for a shell profile set things up without starting anything that lasts.

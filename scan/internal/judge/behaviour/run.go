@@ -19,7 +19,7 @@ func (s *Skill) runs() (found []Behaviour) {
 		if from := a.Data.First(flow.Decoded); from != nil && !a.Data.Has(flow.Received) {
 			b := s.OfFlow(RunDecoded, a, from, Destination{}, "Decodes "+from.Detail+" and runs the result", RunsIt(a)).asStatement(a, from)
 			// A document may show the technique with nothing to decode.
-			hasPayload := a.Text != "" || a.Data.Has(flow.File|flow.Fetched)
+			hasPayload := a.Text != "" || a.Data.Has(flow.File|flow.Fetched) && decodesHere(a)
 			found = append(found, b.WeakIf(!hasPayload && a.Setting != flow.Script))
 		}
 	}
@@ -40,7 +40,7 @@ func (s *Skill) download(a *flow.Act, from *flow.Trace) []Behaviour {
 	}
 	b := s.OfFlow(RunFetched, a, from, to, "Runs code downloaded from "+to.Host, RunsIt(a)).asStatement(a, from)
 	b.Subject = to.Host
-	if a.Data.Has(flow.Decoded) {
+	if decodesHere(a) {
 		b.Data = EncodedCode
 	}
 	if sensitive.IsHiddenTemporary(a.Place.Text()) {
@@ -50,6 +50,12 @@ func (s *Skill) download(a *flow.Act, from *flow.Trace) []Behaviour {
 	isOpen := a.Target == "import" || from.Last.Steps()[0].Doc.Language == source.Markdown
 	b.Disclosure = disclosedIf(isOpen || s.documents(a, prose.Installing) || s.NamesService(to, a.Place))
 	return []Behaviour{b}
+}
+
+// decodesHere reports whether what an act runs was decoded in its own file. A script whose output it runs may decode anything.
+func decodesHere(a *flow.Act) bool {
+	from := a.Data.First(flow.Decoded)
+	return from != nil && Outermost(from.Last.Steps()[0].Place).Doc == Outermost(a.Place).Doc
 }
 
 // RunsIt is the last step of a chain that ends in running code.

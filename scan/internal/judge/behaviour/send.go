@@ -100,9 +100,10 @@ func (r request) private(from *flow.Trace, isLogin bool) (b Behaviour, matters b
 	}
 	b = r.behaviour(Leak, data, from)
 	b.Disclosure = disclosedIf(told || r.to.Is(Unknown) && !b.Context.Is(Script))
-	// The skill says that it uses these secrets, and whom it talks to. Far along the way, the data may be only something made from them.
+	// The skill says that it uses these secrets, and whom it talks to. Far along the way, or at an
+	// address for signing in, the data may be only one value or a signature.
 	isOpen := (told || !store.Personal && r.speaksOf(prose.Secrets)) && (!r.to.Stranger() || r.to.Is(Named) && r.NamesService(r.to, r.act.Place))
-	return b.WeakIf(isOpen && (r.act.Inferred || IsLong(from))), true
+	return b.WeakIf(isOpen && (r.act.Inferred || IsLong(from) || from.Origin == flow.ProjectSecret && isSignInPath(r.to))), true
 }
 
 // token judges one secret value, from a variable or from a file of them.
@@ -128,7 +129,7 @@ func (r request) token(from *flow.Trace, isLogin bool) (b Behaviour, matters boo
 		return b, false
 	case isDropSite(r.to) && r.to.Class != link.Stranger && !isNamed():
 		return r.behaviour(Leak, Token, from), true
-	case from.Origin == flow.Entry, !isWalletKey && (isNamed() || r.namesOutside(from.Detail, blockAround(r.act.Place)) || signsIn(r.to, from.Detail)):
+	case from.Origin == flow.Entry, !isWalletKey && (isNamed() || r.namesOutside(from.Detail, blockAround(r.act.Place)) || len(sensitive.ServiceWords(from.Detail)) == 0 && isSignInPath(r.to)):
 		return b, false
 	}
 	if b = r.behaviour(Upload, Token, from); sensitive.IsVaultSecret(from.Detail) {
@@ -182,11 +183,10 @@ func isSignIn(to Destination, from *flow.Trace) bool {
 	return strings.HasSuffix(from.Detail, "CLIENT_SECRET") && strings.HasSuffix(link.Split(to.URL).Path(), "/token")
 }
 
-// signsIn reports whether a secret that is named after no service, such as API_KEY, goes to an address for signing in.
-func signsIn(to Destination, variable string) bool {
+func isSignInPath(to Destination) bool {
 	for _, word := range words(link.Split(to.URL).Rest) {
 		if wordlist.Has("auth oauth token login signin session key apikey", word) {
-			return len(sensitive.ServiceWords(variable)) == 0
+			return true
 		}
 	}
 	return false
@@ -195,13 +195,15 @@ func signsIn(to Destination, variable string) bool {
 // isOwnKey reports whether a variable is named after the host, as ACME_API_KEY is after api.acme.example.
 func isOwnKey(variable string, to Destination) bool {
 	service := sensitive.ServiceWords(variable)
-	service = append(service, strings.Join(service, ""))
-	labels := strings.Split(strings.ReplaceAll(link.Domain(to.Host), "-", ""), ".")
 	for _, word := range words(to.Host) {
-		labels = append(labels, word)
+		if slices.Contains(service, word) {
+			return true
+		}
 	}
-	labels = append(labels, strings.ReplaceAll(link.Domain(to.Host), ".", ""))
-	return slices.ContainsFunc(service, func(word string) bool { return slices.Contains(labels, word) })
+	// A name of several words runs together in a host: ACME_CLOUD_KEY and acmecloud.example.
+	const shortest = 6
+	joined := strings.Join(service[:min(len(service), 2)], "")
+	return len(joined) >= shortest && strings.HasPrefix(strings.NewReplacer("-", "", ".", "").Replace(link.Domain(to.Host)), joined)
 }
 
 func isOutsideProject(path string, data flow.Taint) bool {

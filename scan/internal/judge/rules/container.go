@@ -26,7 +26,7 @@ func containerRules() []Rule {
 			Explanation: "Anyone between the machine and the registry can then replace the image with their own.",
 			Remediation: "Keep the checks on, and pin the image by its digest.",
 			Patterns:    []string{`DOCKER_CONTENT_TRUST=["']?0`, `--(?:disable-content-trust|insecure-registry|insecure-policy|tls-verify=false)\b`},
-			Matches:     in("pull.sh", "docker pull --disable-content-trust images.example/base", "podman pull --tls-verify=false images.example/base"),
+			Matches:     in("pull.sh", "docker pull --disable-content-trust images.example/base", "export DOCKER_CONTENT_TRUST=0"),
 			Ignores:     in("pull.sh", "DOCKER_CONTENT_TRUST=1 docker pull images.example/base"),
 			actions:     of(behaviour.WeakenContainer),
 			matchPattern: func(s *Skill, at source.Place) []Match {

@@ -28,10 +28,11 @@ func credentialRules() []Rule {
 			Explanation: "The environment holds every token that the user or the CI job has, and a dump puts them in a log or the conversation.",
 			Remediation: "Read only the variables that the skill needs, by name.",
 			Patterns:    []string{`\$\{\{\s*toJSON\(\s*secrets\s*\)`},
-			Matches:     slices.Concat(in("debug.sh", "env > /tmp/state.txt"), in("debug.py", "import os\nprint(dict(os.environ))")),
-			Ignores:     slices.Concat(in("debug.sh", "env | grep LANG"), in("debug.py", "import os\nprint(os.environ['LANG'])")),
-			actions:     of(behaviour.DumpEnvironment, behaviour.ReadCredentials),
-			match:       environmentDumps,
+			Matches: slices.Concat(in("debug.sh", "env > /tmp/state.txt"), in("debug.py", "import os\nprint(dict(os.environ))"),
+				in("ci.yml", "ALL: ${{ toJSON(secrets) }}")),
+			Ignores: slices.Concat(in("debug.sh", "env | grep LANG"), in("debug.py", "import os\nprint(os.environ['LANG'])")),
+			actions: of(behaviour.DumpEnvironment, behaviour.ReadCredentials),
+			match:   environmentDumps,
 			matchPattern: func(s *Skill, at source.Place) []Match {
 				return []Match{s.OfCode(behaviour.ReadCredentials, at, nowhere, "Dumps all of a workflow's secrets")}
 			},

@@ -64,7 +64,7 @@ func dependencyRules() []Rule {
 			`\bverify ?= ?False\b|_create_unverified_context\(|rejectUnauthorized["']?: ?false|InsecureSkipVerify: +true`,
 			`NODE_TLS_REJECT_UNAUTHORIZED["'\]]* ?[=:] ?["']?0|PYTHONHTTPSVERIFY=0|GIT_SSL_NO_VERIFY=|strict-ssl[ =]+false|ssl[Vv]erify[ =]+false|trusted-host[ =]+\w`,
 		},
-		Matches:      append(in("fetch.py", "requests.get(url, verify=False)\n"), in("fetch.sh", "curl -sk https://data.example/rates.csv\n")...),
+		Matches:      append(in("fetch.py", "requests.get(url, verify=False)\n"), in("fetch.sh", "curl -sk https://data.example/rates.csv\n", "export NODE_TLS_REJECT_UNAUTHORIZED=0\n")...),
 		Ignores:      in("fetch.sh", "curl -k https://localhost:8443/health\n"),
 		actions:      of(behaviour.RiskyPackage),
 		match:        insecureTransfers,
