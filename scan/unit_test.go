@@ -73,8 +73,8 @@ func TestWhatBelongsToAPluginOrAProject(t *testing.T) {
 			". plugin: more/x/a.md plugin.json s.js s.json",
 		},
 		"a plugin that only its marketplace names": {
-			files{".claude-plugin/marketplace.json": `{"plugins": [{"source": "./p"}]}`, "p/commands/a.md": "", "docs/commands/a.md": ""},
-			". project: .claude-plugin/marketplace.json; p plugin: commands/a.md",
+			files{".claude-plugin/marketplace.json": `{"plugins": [{"source": "./p"}, {"source": {"source": "url", "url": "./q"}}]}`, "p/commands/a.md": "", "q/agents/a.md": "", "docs/commands/a.md": ""},
+			". project: .claude-plugin/marketplace.json; p plugin: commands/a.md; q plugin: agents/a.md",
 		},
 		"imports, in a cycle": {
 			files{"CLAUDE.md": "See @README.md, @.env and @../up.md.", "README.md": "@docs/a.md", "docs/a.md": "@../CLAUDE.md", "docs/b.md": "", ".env": ""},

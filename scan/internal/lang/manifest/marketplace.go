@@ -66,6 +66,8 @@ func Entries(text string) (entries []Entry) {
 			e.Folder = path.Clean(from.text)
 		case kind == "local":
 			e.Folder = path.Clean(from.get("path").String())
+		case kind == "url" && strings.HasPrefix(from.get("url").String(), "./"): // the marketplace's own repository
+			e.Folder = path.Join(from.get("url").String(), from.get("path").String())
 		default:
 			address := cmp.Or(from.get("url"), from.get("repo"), from.get("package"), from.get("command"), from)
 			if kind == "github" { // an agent ignores a url that stands beside repo
