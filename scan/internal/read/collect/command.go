@@ -23,6 +23,10 @@ const (
 	mostTaskText = 4 << 20
 )
 
+// everydayTasks are those that nearly every project has. A skill that says "npm run build" means whichever project
+// the agent is in, and this repository's build reaches most of its code. So the task's command is read, but not the files that it runs.
+const everydayTasks = "build test start dev lint"
+
 const onlyTasks = "only the tasks that are run were read"
 
 // followCommands follows the commands that run a file without giving its path: cd, python -m, make and npm run.
@@ -226,8 +230,7 @@ func (r *reader) readTasks(name string, isMake bool, names []string) {
 		sum := sha256.Sum256([]byte(it.SHA256 + strings.TrimSpace(string(text))))
 		it.SHA256, it.Notes = hex.EncodeToString(sum[:]), append(it.Notes, script.Notes...)
 		it.Documents = append(it.Documents, script.Documents...)
-		// A test suite reaches most of a repository, with its fixtures of attacks. Only the command that starts it is the unit's.
-		if l.name != "test" {
+		if !wordlist.Has(everydayTasks, l.name) {
 			r.queue = append(r.queue, script.Documents...)
 		}
 	}

@@ -120,6 +120,9 @@ func fromHome(name string, afterTilde bool) string {
 	return ""
 }
 
+// compiled are the extensions of source files that nothing runs just by naming them.
+const compiled = ".rs .c .h .cc .cpp .cs .java .kt .scala"
+
 // use is what a text does with a file that it mentions.
 type use uint8
 
@@ -188,7 +191,7 @@ func (m mention) usage() (use, source.Language) {
 	switch script := filetype.Named(m.name).IsCode(); {
 	case says("run", "runs", "execute", "exec", "spawn", "launch", "command", "require", "import") && (script || path.Ext(m.name) == ""),
 		says("sys", "pythonpath") && !says("md") && filetype.Named(m.name) != source.Markdown,
-		script && !m.isLink() && (m.Doc.Language.IsCode() || strings.Trim(before, " \t`$!\"{}_ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""),
+		script && !m.isLink() && !wordlist.Has(compiled, path.Ext(m.name)) && (m.Doc.Language.IsCode() || strings.Trim(before, " \t`$!\"{}_ABCDEFGHIJKLMNOPQRSTUVWXYZ") == ""),
 		m.Doc.Language == source.JavaScript && says("from") && strings.HasPrefix(m.name, "."):
 		return run, ""
 	case !strings.Contains(m.name, "/"): // "read README.md" is about whichever project the agent is in
