@@ -111,9 +111,10 @@ func (p *Program) operands(text string) (parts []flow.Value, words string) {
 	var outside strings.Builder
 	for text != "" {
 		n := max(nameLength(text), 1)
-		if text[0] == '"' || text[0] == '\'' {
+		switch text[0] {
+		case '"', '\'':
 			n = literalLength(text)
-		} else if text[0] == '\\' {
+		case '\\':
 			n = min(2, len(text))
 		}
 		if token := text[:n]; n > 1 && (token[0] == '"' || token[0] == '\'') {
