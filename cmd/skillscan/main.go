@@ -38,6 +38,7 @@ func newParser(args []string) *kong.Kong {
 		{"baseline", "Accept current findings, and prune dead entries.", &baselineCommand{}},
 		{"policy", "Draft a least-privilege policy from what the skills do today.", &policyCommand{}},
 		{"sign", "Sign a skill with a private key.", &signCommand{}},
+		{"guard", "Judge an agent's tool call, as its hook.", &guardCommand{}},
 		{"rules", "List the rules, or explain one.", &rulesCommand{}},
 		{"serve", "Run the REST service.", &serveCommand{}},
 	}

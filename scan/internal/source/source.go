@@ -21,6 +21,8 @@ type Skill struct {
 	Siblings []string
 	// Nested says that the skill lies inside another one.
 	Nested bool
+	// ToolCall says that the files stand for one call that an agent is about to make, which the user can see.
+	ToolCall bool
 	// FormerDirs are the folders, within Dir, of skills that earlier releases reported these files under.
 	// Each finding gets the fingerprints that it had there.
 	FormerDirs []string

@@ -32,7 +32,7 @@ func (s *Skill) loaded() *instructions {
 		return s.instructions
 	}
 	in := &instructions{docs: map[*source.Document]bool{}}
-	hasOwn := s.Manifest.Doc != nil || slices.ContainsFunc(s.Files, func(f *source.File) bool { return f.Loaded })
+	hasOwn := s.ToolCall || s.Manifest.Doc != nil || slices.ContainsFunc(s.Files, func(f *source.File) bool { return f.Loaded })
 	for _, doc := range s.Docs {
 		if doc.Language == source.Markdown {
 			in.anyTopics |= s.Readings[doc].Topics
@@ -115,7 +115,8 @@ func (s *Skill) namesFile(file string) bool {
 // documents reports whether the reader is told about a kind of thing that a script does. For a script that
 // the instructions do not start, any document will do, since a person has to read one to find the script.
 func (s *Skill) documents(a *flow.Act, topics prose.Topics) bool {
-	if s.speaksOf(topics) {
+	// The user sees what a tool call does. That says nothing for the hosts in it, so it is not part of NamesService.
+	if s.ToolCall || s.speaksOf(topics) {
 		return true
 	}
 	isStarted := a.Unasked || a.Via != nil && s.IsLoaded(a.Via.Steps()[0].Doc) || s.namesFile(a.Doc.File.Path)

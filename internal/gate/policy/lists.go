@@ -1,0 +1,16 @@
+package policy
+
+import "github.com/org/skillscan-action/scan/report"
+
+// BeyondPolicyID is the rule for a capability that no allow list has.
+var BeyondPolicyID = beyondPolicy.ID
+
+// Lists reports whether the skill in a folder has an allow list for a capability's kind, and whether the capability is on it.
+func (p *Policy) Lists(dir string, c report.Capability) (hasList, listed bool) {
+	for _, n := range p.applying(dir) {
+		if list, found := p.sections[n].allowed[c.Kind]; found {
+			hasList, listed = true, listed || list.permits(c)
+		}
+	}
+	return hasList, listed
+}
