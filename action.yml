@@ -15,7 +15,7 @@ inputs:
   baseline:
     description: The file of accepted findings. The default is .skillscan-baseline.json, if it exists.
   fail-on:
-    description: What fails the step, block, caution or never. The default is the policy's, else block.
+    description: What fails the step, block, caution, any or never. The default is the policy's, else block.
   remote:
     description: Which remote entries of a marketplace to fetch from GitHub and scan, changed, all or off.
     default: changed

@@ -68,7 +68,7 @@ func (f reviewFlags) reviewer() (*review.Reviewer, error) {
 type gateFlags struct {
 	Format string `short:"f" enum:"text,json,sarif,markdown,cyclonedx" default:"text" help:"The report's format: text, json, sarif, markdown or cyclonedx."`
 	Output string `short:"o" placeholder:"FILE" help:"Write the report to a file."`
-	FailOn string `placeholder:"LEVEL" help:"What fails: block, caution or never. The default is the policy's, else block."`
+	FailOn string `placeholder:"LEVEL" help:"What fails: block, caution, any or never. The default is the policy's, else block."`
 	scanFlags
 	reviewFlags
 }

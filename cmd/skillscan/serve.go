@@ -14,7 +14,7 @@ import (
 type serveCommand struct {
 	Listen string `placeholder:"ADDR" default:"${listen}" help:"Where to listen (${default}). Beyond loopback, set ${token}."`
 	Config string `placeholder:"FILE" help:"The policy file."`
-	FailOn string `placeholder:"LEVEL" help:"What fails: block, caution or never. The default is the policy's, else block."`
+	FailOn string `placeholder:"LEVEL" help:"What fails: block, caution, any or never. The default is the policy's, else block."`
 	reviewFlags
 }
 

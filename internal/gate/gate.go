@@ -48,10 +48,10 @@ type Settings struct {
 // ParseFailOn checks a threshold. Empty leaves it to the policy.
 func ParseFailOn(text string) (report.FailOn, error) {
 	switch failOn := report.FailOn(text); failOn {
-	case "", report.FailOnBlock, report.FailOnCaution, report.FailOnNever:
+	case "", report.FailOnAny, report.FailOnBlock, report.FailOnCaution, report.FailOnNever:
 		return failOn, nil
 	}
-	return "", fmt.Errorf("fail-on is %q: use block, caution or never", text)
+	return "", fmt.Errorf("fail-on is %q: use block, caution, any or never", text)
 }
 
 // Result is a finished run.

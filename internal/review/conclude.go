@@ -213,7 +213,7 @@ func (u *unitReview) touchesAny(files []string) bool {
 
 // setGate decides the review's own gate. A change fails only for content that it adds.
 func (u *unitReview) setGate(a *report.Assessment, voted report.Verdict, isNew bool) {
-	fails := a.Verdict == report.Reject || u.skill.Metadata.FailOn == report.FailOnCaution
+	fails := a.Verdict == report.Reject || u.skill.Metadata.FailOn.FailsWarnings()
 	switch {
 	case a.Verdict == report.Approve:
 		a.Gate = report.Pass

@@ -47,12 +47,19 @@ func (v Verdict) Rank() int {
 // FailOn is the mildest result that fails the gate. Empty means FailOnBlock.
 type FailOn string
 
-// FailOnNever leaves the gate as FailOnBlock has it: only the exit code changes.
+// The values of FailOn.
 const (
-	FailOnBlock   FailOn = "block"
+	// FailOnAny fails on every new finding, even one of low severity.
+	FailOnAny FailOn = "any"
+	// FailOnCaution fails on a warning too.
 	FailOnCaution FailOn = "caution"
-	FailOnNever   FailOn = "never"
+	FailOnBlock   FailOn = "block"
+	// FailOnNever gives the same gate as FailOnBlock, but the program exits with 0.
+	FailOnNever FailOn = "never"
 )
+
+// FailsWarnings reports whether a result that would only warn fails the gate.
+func (f FailOn) FailsWarnings() bool { return f == FailOnCaution || f == FailOnAny }
 
 // Risk is a skill's static score and what follows from it.
 type Risk struct {
@@ -98,7 +105,7 @@ func (s *Skill) Assess() {
 		}
 		if f.Status == StatusNew {
 			fresh = append(fresh, f)
-			mustFail = mustFail || f.Has(TagIncomplete) || f.Has(TagPolicy)
+			mustFail = mustFail || f.Has(TagIncomplete) || f.Has(TagPolicy) || s.Metadata.FailOn == FailOnAny
 		}
 	}
 	s.Risk = riskOf(score(scoring), worst)
@@ -113,7 +120,7 @@ func (s *Skill) Assess() {
 	nowBlocked := s.Change != nil && s.Change.BaseScore < BlockScore && s.Risk.Score >= BlockScore
 	warns := freshScore >= CautionScore
 	switch {
-	case mustFail, nowBlocked, freshScore >= BlockScore, warns && s.Metadata.FailOn == FailOnCaution:
+	case mustFail, nowBlocked, freshScore >= BlockScore, warns && s.Metadata.FailOn.FailsWarnings():
 		s.Gate = Fail
 	case warns:
 		s.Gate = Warn

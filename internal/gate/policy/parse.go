@@ -100,7 +100,7 @@ func (p *parser) section(n *yaml.Node) {
 // settings are the keys that the top level and the entries of skills share.
 func (p *parser) settings(s *section) []field {
 	return []field{
-		{"fail_on", func(n *yaml.Node) { s.failOn = report.FailOn(p.choice(n, "fail_on", "block", "caution", "never")) }},
+		{"fail_on", func(n *yaml.Node) { s.failOn = report.FailOn(p.choice(n, "fail_on", "block", "caution", "any", "never")) }},
 		{"trusted_domains", func(n *yaml.Node) { p.texts(n, "trusted_domains", s.trust) }},
 		{"harmful_terms", func(n *yaml.Node) {
 			p.texts(n, "harmful_terms", func(term string) error {

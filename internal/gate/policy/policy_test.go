@@ -134,7 +134,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"later: 1\nversion: 2":                      `2: this skillscan reads version 1 of the policy, not "2"`,
 		"\nfail-on: never":                          `2: unknown key "fail-on" in the policy: the keys are version, exclude, skills, fail_on,`,
 		"osv: true":                                 `1: unknown key "osv"`,
-		"fail_on: sometimes":                        `1: fail_on is "sometimes", but must be one of block, caution, never`,
+		"fail_on: sometimes":                        `1: fail_on is "sometimes", but must be one of block, caution, any, never`,
 		"fail_on: never\nfail_on: block":            `2: "fail_on" is already set on line 1`,
 		"fail_on: never\n---\nexclude: a":           "2: a second YAML document",
 		"exclude:\n- a\n- '[b'":                     `3: exclude: the glob "[b" is malformed`,

@@ -63,6 +63,8 @@ func (s *Skill) Why() string {
 	case outcome != Blocked:
 	case s.Change != nil && s.Change.Kind == report.Changed && s.Change.BaseScore < report.BlockScore && s.Risk.Score >= report.BlockScore:
 		return fmt.Sprintf("This change lifts the score from %d to %d. A %s is blocked from %d.", s.Change.BaseScore, s.Risk.Score, Kind(s.Skill), report.BlockScore)
+	case s.Metadata.FailOn == report.FailOnAny && s.Verdict != report.DoNotInstall:
+		return "Every new finding fails the gate here, because fail-on is any."
 	case s.Verdict == report.Caution && s.Metadata.FailOn == report.FailOnCaution:
 		return "A warning fails the gate here, because fail-on is caution."
 	}
