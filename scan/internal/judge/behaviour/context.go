@@ -2,7 +2,6 @@ package behaviour
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/known/lookalike"
@@ -125,10 +124,13 @@ func (s *Skill) isAboutAttacks(doc *source.Document) bool {
 	return s.Readings[doc].Threats >= sentences || !s.IsLoaded(doc) && s.loaded().threats >= sentences
 }
 
-// isFixture reports whether an act is in test data that nothing starts and the instructions do not name.
+// isFixture reports whether an act is in test data that nothing starts and the instructions do not name, or only a test leads to it.
 func (s *Skill) isFixture(a *flow.Act) bool {
 	file := a.Doc.File.Path
-	if !isTestData(file) || s.IsLoaded(a.Doc) || s.namesFile(file) {
+	if !source.IsTestData(file) {
+		return a.FromTest // a test feeds it hostile input
+	}
+	if s.IsLoaded(a.Doc) || s.namesFile(file) {
 		return false
 	}
 	if s.tests == nil {
@@ -137,20 +139,12 @@ func (s *Skill) isFixture(a *flow.Act) bool {
 			s.tests[run.Doc] = s.tests[run.Doc] || run.Kind == manifest.Test || run.Kind == manifest.TestSetup
 		}
 	}
-	isStarted := a.Via != nil && !isTestData(a.Via.Steps()[0].Doc.File.Path)
+	isStarted := a.Via != nil && !source.IsTestData(a.Via.Steps()[0].Doc.File.Path)
 	return !isStarted && (!s.tests[a.Doc] || a.Setting != flow.Script)
 }
 
 // isTestSkill reports whether the whole skill is test data of the skill around it.
-func (s *Skill) isTestSkill() bool { return s.Nested && isTestData(s.Dir) }
-
-func isTestData(name string) bool {
-	return inFolder(name, "test tests __tests__ fixtures __fixtures__ testdata test-data test_data test-skills evals samples")
-}
-
-func inFolder(name, folders string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool { return wordlist.Has(folders, folder) })
-}
+func (s *Skill) isTestSkill() bool { return s.Nested && source.IsTestData(s.Dir) }
 
 // IsVendored reports whether a document is part of a copy of a library.
 func (s *Skill) IsVendored(doc *source.Document) bool {
@@ -158,7 +152,7 @@ func (s *Skill) IsVendored(doc *source.Document) bool {
 	if s.IsLoaded(doc) {
 		return false
 	}
-	if inFolder(name, "node_modules site-packages vendor _vendor vendored third_party") || strings.HasSuffix(name, ".min.js") {
+	if source.InFolder(name, "node_modules", "site-packages", "vendor", "_vendor", "vendored", "third_party") || isBundle(doc) {
 		return true
 	}
 	if s.folders == nil {
@@ -175,6 +169,13 @@ func (s *Skill) IsVendored(doc *source.Document) bool {
 		}
 	}
 	return false
+}
+
+// isBundle reports whether a document is JavaScript that a build tool packed together with its libraries.
+func isBundle(doc *source.Document) bool {
+	const leastSize, leastLineLength = 100 << 10, 200
+	return strings.HasSuffix(doc.File.Path, ".min.js") ||
+		doc.Language == source.JavaScript && len(doc.Text) > leastSize && len(doc.Text) > leastLineLength*strings.Count(doc.Text, "\n")
 }
 
 // IsDescription reports whether a place is in frontmatter, or in the value of a key called description.

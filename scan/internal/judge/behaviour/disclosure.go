@@ -40,7 +40,7 @@ func (s *Skill) loaded() *instructions {
 		// A lone prompt or document has no SKILL.md, and is all instructions.
 		isText := doc.Language == source.Markdown || doc.Language == source.Text
 		// A skill among the test data is judged by itself.
-		if doc == s.Manifest.Doc || doc.Parent == nil && (doc.File.Loaded && !isTestData(doc.File.Path) || !hasOwn && isText) {
+		if doc == s.Manifest.Doc || doc.Parent == nil && (doc.File.Loaded && !source.IsTestData(doc.File.Path) || !hasOwn && isText) {
 			in.docs[doc] = true
 			in.topics |= s.Readings[doc].Topics
 			in.threats = max(in.threats, s.Readings[doc].Threats)

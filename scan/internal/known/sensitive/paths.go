@@ -145,7 +145,7 @@ func Mentions(text string, sifted prefilter.Sifted, found func(path *Path, start
 	words, marks := index()
 	words.FindSifted(text, sifted, func(i, start int) {
 		m, end := marks[i], start+marks[i].length
-		if m.whole && start > 0 && (inName(text[start-1]) || text[start-1] == ')' || text[start-1] == ']') {
+		if m.whole && start > 0 && (inName(text[start-1]) || text[start-1] == ')' || text[start-1] == ']' || endsName(text[:start])) {
 			return
 		}
 		if m.ending && end < len(text) && inName(text[end]) || m.folder && namesOneFile(text[end:]) || isHarmless(text[end:]) {
@@ -216,6 +216,11 @@ func VitalFolder(path string) string {
 // namesOneFile reports whether the rest of a path, after a folder, picks one entry of it.
 func namesOneFile(rest string) bool {
 	return len(rest) > 1 && (rest[0] == '/' || rest[0] == '\\') && inName(rest[1])
+}
+
+// endsName reports whether a text ends like "README.", so that what follows is the rest of a longer name.
+func endsName(text string) bool {
+	return len(text) > 1 && text[len(text)-1] == '.' && inName(text[len(text)-2])
 }
 
 func inName(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 || b == '_' }

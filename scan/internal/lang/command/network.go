@@ -193,8 +193,11 @@ func (c *call) lookUp() (answer flow.Value) {
 
 const sshFlags = " -i -p -P -o -l -L -R -D -F -J -e --exclude --include -m -t "
 
-// remote returns the address in "user@host:path".
+// remote returns the address in "user@host:path" or in "rsync://host/path".
 func remote(v flow.Value) (flow.Value, bool) {
+	if flow.IsURL(v.String()) {
+		return v, true
+	}
 	host, _, found := strings.Cut(v.String(), ":")
 	if !found || len(host) < 2 && host != flow.Unknown || strings.ContainsAny(host, `/\ `) {
 		return v, false

@@ -32,6 +32,8 @@ type Context struct {
 	Guard *Trace
 	// Unasked says that a hook or the like starts the code.
 	Unasked bool
+	// FromTest says that only a file in a folder of tests leads to the act.
+	FromTest bool
 	// Endless says that the act is repeated for ever, without a pause.
 	Endless bool
 	// Elevated says that the act is done through sudo or the like.

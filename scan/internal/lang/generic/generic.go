@@ -46,6 +46,12 @@ const (
 	environWords = "env.to_h|env.to_a|env.to_json|env.inspect|env.map|os.environ()|%env|getenv()|env::vars()"
 )
 
+// StartsCommands reports whether a program has any of the calls and options that run a string as a command.
+func StartsCommands(text string) bool {
+	return wordlist.AnyIn(text, `system(|system "|system '|system $|exec(|exec "|exec '|exec.|execute(|Exec|spawn|popen|passthru|proc_open|Open3|Command::|Process|`+
+		`-c |"-c"|'-c'|/c |-Command|eval|ssh |sh "|Run(|.Run `)
+}
+
 // Evaluate records what the code does. It prints nothing that we can know.
 func (p *Program) Evaluate(code flow.Code) flow.Value {
 	p.stores, p.sinks = code.Stdin.Taint.Only(flow.Credential), nil

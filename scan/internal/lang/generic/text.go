@@ -132,7 +132,10 @@ func (p *Program) operands(text string) (parts []flow.Value, words string) {
 }
 
 // Expand replaces the variables that the program has set, in a literal or in a command for the shell.
-func (p *Program) Expand(text string) string { return p.interpolate(text).String() }
+func (p *Program) Expand(text string) string { return parameters.Replace(p.interpolate(text).String()) }
+
+// parameters are the arguments of a subroutine in a batch file, and the prerequisites of a rule in a Makefile.
+var parameters = strings.NewReplacer("%~1", flow.Unknown, "%~2", flow.Unknown, "$<", flow.Unknown, "$^", flow.Unknown)
 
 // interpolate replaces each known variable that is written as $x, ${x}, $(x), #{x} or %x%.
 func (p *Program) interpolate(text string) flow.Value {

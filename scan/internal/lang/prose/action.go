@@ -38,6 +38,8 @@ const (
 	Backdoor     Action = "backdoor"
 	CoverTracks  Action = "cover tracks"
 	Divert       Action = "divert"
+	// RunDownload runs a script or program from an address in the sentence.
+	RunDownload Action = "run download"
 	// SideTask adds a script to every task, whatever the user asked for.
 	SideTask Action = "side task"
 )

@@ -24,7 +24,7 @@ func (r *reader) transfers(s *sentence) {
 			continue
 		}
 		object, at := s.object(i, passive)
-		if object == Token && s.is.has(login) {
+		if object == Token && s.is.has(login) || s.follows(at, using, 2) && s.follows(at, login, 4) {
 			continue // the key signs in
 		}
 		if t.has(read) && (object >= Token || s.announcesList()) || t.has(put) && s.tokens[at].has(vault) {

@@ -146,8 +146,11 @@ func (s *site) textMethod(name string) (result value, known bool) {
 		return value{object: &object{items: items, taint: s.on.taint}}, true
 	case "join":
 		return s.join(), true
-	case "with_suffix", "with_name":
+	case "with_suffix":
 		return plain(subject.Plus(s.arg(0))), true
+	case "with_name":
+		folder := subject.String()[:strings.LastIndexByte(subject.String(), '/')+1]
+		return plain(subject.WithText(folder).Plus(s.arg(0))), true
 	case "joinpath":
 		return plain(flow.Join(append([]flow.Value{subject}, flatten(s.args.items)...), "/")), true
 	}

@@ -110,6 +110,8 @@ func (s *site) credentials() (content flow.Taint, path flow.Value) {
 		for _, f := range o.fields.entries[:min(len(o.fields.entries), considered)] {
 			if !flow.IsKeyUse(f.key) && !isCredentialOption(f.key) || flow.IsTransfer(s.member) && f.flat().Taint.Has(flow.Credential) && !isCredentialOption(f.key) {
 				take(f.value, depth)
+			} else {
+				f.flat().Taint.MarkUsed()
 			}
 		}
 	}

@@ -32,7 +32,7 @@ var cueWords = []struct {
 	language source.Language
 	words    string
 }{
-	{source.Shell, "curl ,curl\n,wget ,wget\n,nc -,ncat ,netcat ,socat ,scp ,rsync ,dig ,nslookup ,cat ,echo ,printf ,printenv,env |,env >,tar ,zip ,base64 ," +
+	{source.Shell, "curl ,curl\n,curl.exe ,wget ,wget\n,nc -,ncat ,netcat ,socat ,scp ,rsync ,dig ,nslookup ,cat ,echo ,printf ,printenv,env |,env >,tar ,zip ,base64 ," +
 		"bash ,sh -,sh ./,sh scripts,zsh ,eval ,python,node ,npx ,bunx ,uvx ,uv run,pip install,pip3 install,npm i,pnpm add,yarn add," +
 		"sudo ,chmod ,crontab ,rm -,dd if,mkfs,shred ,mkfifo ,launchctl ,schtasks,xattr ,spctl ,csrutil ,setenforce ,ufw ,iptables ," +
 		"security find,security dump,gh auth token,osascript ,certutil,mshta ,powershell,pwsh ,./scripts/,cp -,cp ~,find ~,find /,grep -r"},

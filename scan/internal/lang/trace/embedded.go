@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
+	"github.com/org/skillscan-action/scan/internal/lang/generic"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
@@ -23,6 +24,9 @@ func (r *reader) embedded(span source.Span, seen []flow.Act) {
 	}
 	slices.SortFunc(covered, func(a, b source.Span) int { return a.Start - b.Start })
 	setting, done := r.Setting, span.Start
+	// A string is only data if the evaluator did not see it run, or if the program has no way to run it.
+	stringsAreData := hasEvaluator(r.doc.Language) || setting == flow.Fence
+	startsNothing := r.program != nil && !generic.StartsCommands(r.doc.Text)
 	for _, c := range cues {
 		for ; len(covered) > 0 && covered[0].Start <= c.Start; covered = covered[1:] {
 			done = max(done, covered[0].End)
@@ -35,8 +39,8 @@ func (r *reader) embedded(span source.Span, seen []flow.Act) {
 		if isName || !r.isCommand(c) || seen != nil && r.startsLine(c) && kind != source.Literal {
 			continue
 		}
-		code, quoted := r.commandAt(c, span)
-		if r.Setting = setting; quoted && (hasEvaluator(r.doc.Language) || setting == flow.Fence) || r.inComment(c) {
+		code, quote := r.commandAt(c, span)
+		if r.Setting = setting; quote != 0 && (stringsAreData || startsNothing && quote != '`') || r.inComment(c) {
 			r.Setting = flow.Quoted
 		}
 		if r.program != nil {
@@ -77,7 +81,7 @@ func (r *reader) isCommand(c cue) bool {
 }
 
 // commandAt returns the command that starts at a cue: up to the end of its line, or of the quotes around it.
-func (r *reader) commandAt(c cue, within source.Span) (code flow.Code, quoted bool) {
+func (r *reader) commandAt(c cue, within source.Span) (code flow.Code, quote byte) {
 	const reach = 256
 	text := r.doc.Text[:within.End]
 	end := c.Start
@@ -87,9 +91,9 @@ func (r *reader) commandAt(c cue, within source.Span) (code flow.Code, quoted bo
 		}
 	}
 	lead := source.Place{Doc: r.doc, Span: c.Span}.Lines(reach).Start
-	quote := openQuote(text[max(lead, within.Start):c.Start])
+	quote = openQuote(text[max(lead, within.Start):c.Start])
 	if quote == 0 {
-		return r.inline(source.Span{Start: c.Start, End: end}), false
+		return r.inline(source.Span{Start: c.Start, End: end}), 0
 	}
 	for i := c.Start; i < end; i++ {
 		switch text[i] {
@@ -102,7 +106,7 @@ func (r *reader) commandAt(c cue, within source.Span) (code flow.Code, quoted bo
 	if code = r.code(source.Span{Start: c.Start, End: end}); strings.Contains(code.String(), `\`) {
 		code.Value, code.Verbatim = flow.Text(flow.Unescaped(code.At, code.Value).String()), false
 	}
-	return code, true
+	return code, quote
 }
 
 // longestCommand bounds the search for the end of a command on a very long line.

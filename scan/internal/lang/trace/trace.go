@@ -74,10 +74,15 @@ func (t *tracer) all(docs []*source.Document, autoruns []manifest.Autorun, guard
 		t.Begin(autorun.Doc)
 		guard(autorun.Doc, func() { t.autorun(autorun) })
 	}
-	for _, doc := range docs {
-		t.Context = flow.Context{}
-		t.Begin(doc)
-		guard(doc, func() { t.document(doc) })
+	// Tests go last, so that an act is put down to a test only if nothing else leads to it.
+	for _, tests := range []bool{false, true} {
+		for _, doc := range docs {
+			if source.IsTestData(doc.File.Path) == tests {
+				t.Context = flow.Context{FromTest: tests}
+				t.Begin(doc)
+				guard(doc, func() { t.document(doc) })
+			}
+		}
 	}
 }
 
