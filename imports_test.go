@@ -19,6 +19,10 @@ var layers = []struct {
 	allowed []string
 }{
 	{"scan/report", nil},
+	{"scan/internal/known", []string{"scan/internal/known/", "scan/internal/text/", "scan/internal/source"}},
+	{"scan/internal/lang", []string{"scan/internal/lang/", "scan/internal/read/", "scan/internal/known/", "scan/internal/text/", "scan/internal/source"}},
+	{"scan/internal/judge/behaviour", []string{"scan/internal/judge/facts", "scan/internal/lang/", "scan/internal/known/", "scan/internal/text/", "scan/internal/source"}},
+	{"scan/internal/judge/rating", []string{"scan/internal/judge/behaviour", "scan/report"}},
 	{"scan", []string{"scan/", "internal/system/textfile"}},
 	{"baseline", reportReaders}, {"sarif", reportReaders}, {"summary", reportReaders},
 	{"internal/render/terminal", reportReaders}, {"internal/render/view", reportReaders},
