@@ -237,7 +237,7 @@ func TestMoveSaysThatTheBaselineMustFollow(t *testing.T) {
 	j := newJob(t, files{"old/a/SKILL.md": known, ".skillscan-baseline.json": baselineFor(t, "old/a", known)})
 	j.pullRequest(sameRepo, files{"old": githubtest.Gone, "new/a/SKILL.md": known})
 	log := j.run(0).log
-	contains(t, log, "::warning::Baseline entries do not follow", `from "old/a" to "new/a"`)
+	contains(t, log, "::warning::A skill has moved", `from "old/a" to "new/a"`)
 	lacks(t, log, "prune")
 }
 

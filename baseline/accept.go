@@ -26,10 +26,9 @@ type Request struct {
 	Expires string
 }
 
-// Accept adds an entry for each chosen finding.
-// An entry that is there already keeps its reason, and
-// takes the new expiry only if it has expired. Accept returns the entries that
-// it added or renewed. After an error the baseline is unchanged.
+// Accept adds an entry for each finding that the request chooses, and returns the entries that it
+// added or renewed. An entry that is already there keeps its reason, and takes the new expiry only
+// if it has expired. After an error the baseline is unchanged.
 func (f *File) Accept(skills []report.Skill, request Request, now time.Time) ([]Entry, error) {
 	today := day(now)
 	if err := checkDay(request.Expires); err != nil {
@@ -54,6 +53,12 @@ func (f *File) Accept(skills []report.Skill, request Request, now time.Time) ([]
 	for i := range chosen {
 		e := &chosen[i]
 		e.Reason, e.Expires = reason, request.Expires
+		if err := e.check(); err != nil { // the skills may come from a report that somebody edited
+			return nil, err
+		}
+	}
+	for i := range chosen {
+		e := &chosen[i]
 		if at, known := index[e.key()]; known {
 			e.Reason = f.Entries[at].Reason
 			f.Entries[at] = *e
@@ -73,7 +78,7 @@ func (r *Request) choose(skills []report.Skill) ([]Entry, error) {
 	}
 	var chosen []Entry
 	taken := map[key]bool{}
-	// met holds the fingerprints, and the rules' IDs and names, of what was taken.
+	// met holds the fingerprint, rule ID and rule name of each chosen finding.
 	met := map[string]bool{}
 	take := func(skill *report.Skill, f *report.Finding) {
 		if k := keyOf(skill, f); !taken[k] {
@@ -110,8 +115,8 @@ func (r *Request) fits(f *report.Finding) bool {
 		(len(r.Fingerprints) == 0 || slices.Contains(r.Fingerprints, f.Fingerprint))
 }
 
-// unseen returns the findings that a plain scan cannot make but a request can name: a
-// review's rejection, and a look-up's finding given with its skill, rule and fingerprint.
+// unseen returns the findings that a request can name although a static scan does not report them: the
+// REJECT of a model review, and an OSV finding that is given with its skill, rule and fingerprint.
 func (r *Request) unseen(skill *report.Skill) []report.Finding {
 	if len(r.Rules)+len(r.Fingerprints) == 0 {
 		return nil
@@ -123,8 +128,8 @@ func (r *Request) unseen(skill *report.Skill) []report.Finding {
 	return findings
 }
 
-// sources resolves the request's skills. The encoded spelling goes first, so
-// that a folder named like another's encoding cannot catch that one's command.
+// sources returns the Source of each skill that the request names. It tries the percent-encoded
+// spelling first: "a%20b" in a printed command means the folder "a b", even if a folder "a%20b" exists.
 func (r *Request) sources(skills []report.Skill) ([]string, error) {
 	var sources []string
 	for _, name := range r.Skills {

@@ -30,7 +30,8 @@ type Entry struct {
 	Expires string `json:"expires,omitempty"`
 }
 
-// key includes the rule so that an entry cannot tell its reader one thing and accept another.
+// key identifies the finding that an entry accepts. It includes the rule, so that an
+// entry cannot name a harmless rule and hold the fingerprint of a dangerous finding.
 type key struct{ skill, rule, fingerprint string }
 
 func (e *Entry) key() key { return key{e.Skill, entryRule(e.Rule), e.Fingerprint} }
@@ -39,7 +40,7 @@ func keyOf(skill *report.Skill, f *report.Finding) key {
 	return key{nameOf(skill), entryRule(f.ID), f.Fingerprint}
 }
 
-// keysOf adds the keys that earlier releases gave the finding.
+// keysOf returns a finding's key, and the keys that earlier releases gave it.
 func keysOf(skill *report.Skill, f *report.Finding) []key {
 	keys := []key{keyOf(skill, f)}
 	for _, fingerprint := range f.Former {
@@ -58,7 +59,8 @@ func entryFor(index map[key]int, skill *report.Skill, f *report.Finding) (at int
 	return at, covered
 }
 
-// entryRule files all of a review's findings, which share a fingerprint, under its rejection.
+// entryRule returns the rule that an entry names. All findings of a model review share
+// one fingerprint, so one entry for SEM001 accepts them all.
 func entryRule(id string) string {
 	if view.FromReview(id) {
 		return report.RejectionRule().ID
@@ -66,7 +68,7 @@ func entryRule(id string) string {
 	return id
 }
 
-// nameOf returns the skill's Source as JSON can hold it.
+// nameOf returns the skill's Source as valid UTF-8, which JSON needs.
 func nameOf(skill *report.Skill) string { return strings.ToValidUTF8(skill.Identity.Source, "\uFFFD") }
 
 func day(now time.Time) string { return now.UTC().Format(time.DateOnly) }
@@ -81,15 +83,14 @@ func (f *File) index() map[key]int {
 	return index
 }
 
-// Apply gives the findings that the baseline covers StatusAccepted; the caller
-// then assesses their skills again. The notices name the expired entries, and
-// the dead ones of these skills. Entries that accept a plugin's finding under
-// one of its skills are moved to the plugin.
+// Apply gives StatusAccepted to the findings that the baseline covers. The caller must
+// then call Assess on their skills. The notices name the expired entries, and the
+// entries of these skills that match no finding. Apply calls MoveToPlugins first.
 func (f *File) Apply(skills []report.Skill, now time.Time) []report.Notice {
 	if len(f.Entries) == 0 {
 		return nil
 	}
-	f.moveToPlugins(skills)
+	f.MoveToPlugins(skills)
 	index, today := f.index(), day(now)
 	var expired []string
 	for i := range skills {
@@ -106,15 +107,14 @@ func (f *File) Apply(skills []report.Skill, now time.Time) []report.Notice {
 	}
 	var notices []report.Notice
 	if len(expired) > 0 {
-		text := fmt.Sprintf("%s expired: %s. Fix or accept again.", view.Count(len(expired), "baseline entry has", "baseline entries have"), view.Some(expired, namedEntries))
+		text := fmt.Sprintf("%s expired: %s. Fix the findings, or accept them again.", view.Count(len(expired), "baseline entry has", "baseline entries have"), view.Some(expired, namedEntries))
 		notices = append(notices, report.Notice{Warning: true, Text: text})
 	}
 	return append(notices, f.notice(deadIn(skills), "no finding")...)
 }
 
-// Orphans reports the entries of skills that are gone. Apply cannot: a skill
-// that it is not given may only have been left out of the scan. Entries that
-// fit a finding of one of these skills are taken for a move, which warns.
+// Orphans reports the entries of the skills for which gone is true. If another skill
+// has the finding of such an entry, the skill has probably moved, and the notice is a warning.
 func (f *File) Orphans(skills []report.Skill, gone func(skill string) bool) (notices []report.Notice) {
 	if len(f.Entries) == 0 {
 		return nil
@@ -135,8 +135,8 @@ func (f *File) Orphans(skills []report.Skill, gone func(skill string) bool) (not
 		}
 	}
 	if len(moves) > 0 {
-		notices = append(notices, report.Notice{Warning: true, Text: `Baseline entries do not follow a skill that moves, so its findings count again on a push. ` +
-			`To keep them accepted, change their "skill" ` + view.Some(moves, namedEntries) + "."})
+		notices = append(notices, report.Notice{Warning: true, Text: `A skill has moved, but its baseline entries still name the old folder, so its findings count again on a push. ` +
+			`To keep them accepted, edit the baseline and change "skill" ` + view.Some(moves, namedEntries) + "."})
 	}
 	return append(notices, f.notice(func(e *Entry) bool { return !moved[e.Skill] && gone(e.Skill) }, "no skill")...)
 }
@@ -158,12 +158,25 @@ func (f *File) notice(dead func(*Entry) bool, matched string) []report.Notice {
 		view.Count(len(names), "baseline entry matches", "baseline entries match"), matched, view.Some(names, namedEntries))}}
 }
 
-// Prune removes and returns the entries that match no finding of the given
-// skills, and those of skills that are gone. A nil gone keeps all of the latter.
+// Prune removes and returns the entries that match no finding of the given skills, and the entries
+// of the skills for which gone is true. gone may be nil. A skill that could not be read in full keeps its entries.
 func (f *File) Prune(skills []report.Skill, gone func(skill string) bool) (removed []Entry) {
 	dead := deadIn(skills)
+	return f.removeIf(func(e *Entry) bool { return dead(e) || gone != nil && gone(e.Skill) })
+}
+
+// Remove removes the entries for the same findings as the given ones, and returns those that it found.
+func (f *File) Remove(entries []Entry) (removed []Entry) {
+	unwanted := (&File{entries}).index()
+	return f.removeIf(func(e *Entry) bool {
+		_, found := unwanted[e.key()]
+		return found
+	})
+}
+
+func (f *File) removeIf(test func(*Entry) bool) (removed []Entry) {
 	f.Entries = slices.DeleteFunc(f.Entries, func(e Entry) bool {
-		remove := dead(&e) || gone != nil && gone(e.Skill)
+		remove := test(&e)
 		if remove {
 			removed = append(removed, e)
 		}
@@ -172,7 +185,7 @@ func (f *File) Prune(skills []report.Skill, gone func(skill string) bool) (remov
 	return removed
 }
 
-// deadIn returns a test for the entries that these skills show to match nothing.
+// deadIn returns a test for dead entries: those whose skill was read in full, and no longer has the finding.
 func deadIn(skills []report.Skill) func(*Entry) bool {
 	scanned, found := make(map[string]*report.Skill, len(skills)), map[key]bool{}
 	for i := range skills {
@@ -185,7 +198,7 @@ func deadIn(skills []report.Skill) func(*Entry) bool {
 	}
 	return func(e *Entry) bool {
 		switch skill := scanned[e.Skill]; {
-		case skill == nil, view.FromLookup(e.Rule): // the look-up may not have run
+		case skill == nil, skill.Metadata.Incomplete, view.FromLookup(e.Rule): // the OSV look-up may not have run
 			return false
 		case view.FromReview(e.Rule):
 			return e.Fingerprint != skill.Rejection().Fingerprint
@@ -194,9 +207,9 @@ func deadIn(skills []report.Skill) func(*Entry) bool {
 	}
 }
 
-// sort puts the entries in order and keeps, of those for one finding, the one that expires first.
+// sort puts the entries in order. Of several entries for one finding, it keeps the one that expires first.
 func (f *File) sort() {
-	const never = "9"
+	const never = "9" // sorts after every date
 	slices.SortStableFunc(f.Entries, func(a, b Entry) int {
 		if bySkill := strings.Compare(a.Skill, b.Skill); bySkill != 0 {
 			return bySkill

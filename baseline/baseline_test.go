@@ -102,7 +102,7 @@ func TestExpiryAndRenewal(t *testing.T) {
 	}
 	later := now.Add(time.Hour)
 	got, notices := accepted(t, &f, scanned(), later)
-	want := []report.Notice{{Warning: true, Text: "1 baseline entry has expired: CA001 in a on 2027-03-15. Fix or accept again."}}
+	want := []report.Notice{{Warning: true, Text: "1 baseline entry has expired: CA001 in a on 2027-03-15. Fix the findings, or accept them again."}}
 	if got != "" || !slices.Equal(notices, want) {
 		t.Errorf("a day later it accepts %q with the notices %v", got, notices)
 	}

@@ -68,7 +68,7 @@ func (p *parser) document() error {
 		return err
 	}
 	if _, err := p.Token(); !errors.Is(err, io.EOF) {
-		return errors.New("there is more after the baseline's end")
+		return errors.New("there is text after the end of the baseline")
 	}
 	if p.start = 0; version == 0 {
 		return errors.New(`"version" is missing`)
@@ -102,7 +102,8 @@ func (p *parser) open(bracket json.Delim, otherwise string) error {
 	return nil
 }
 
-// explain finds the first cause of an error: broken JSON, or a later format, explains any other.
+// explain returns the place and the cause of an error. Invalid JSON and a newer version
+// are reported first, because they cause other errors.
 func (p *parser) explain(text string, err error) (offset int, cause string) {
 	var head struct{ Version int }
 	syntax, broken := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), &head))

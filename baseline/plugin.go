@@ -8,9 +8,10 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// moveToPlugins files under a plugin the entries that accept its findings under its skills.
-// The first release reported a plugin's hooks once for each skill, and wrote an entry for each.
-func (f *File) moveToPlugins(units []report.Skill) {
+// MoveToPlugins replaces the entries that accept a plugin's finding under each of its skills with
+// one entry for the plugin, and returns the new entries. The first release wrote such entries,
+// because it reported a plugin's hooks once for each skill.
+func (f *File) MoveToPlugins(units []report.Skill) []Entry {
 	byFinding := map[key][]int{}
 	for i, e := range f.Entries {
 		k := key{"", e.Rule, e.Fingerprint}
@@ -35,18 +36,21 @@ func (f *File) moveToPlugins(units []report.Skill) {
 		}
 	}
 	if len(moved) == 0 {
-		return
+		return nil
 	}
 	// A skill that runs the plugin's file itself still has the finding, and keeps its entry.
 	dead := deadIn(units)
 	f.Entries = slices.DeleteFunc(f.Entries, func(e Entry) bool { return used[e.key()] && dead(&e) })
 	// An entry that the plugin has already stays as it is: somebody may have renewed it.
 	index := f.index()
-	f.Entries = append(f.Entries, slices.DeleteFunc(moved, func(e Entry) bool {
+	added := File{slices.DeleteFunc(moved, func(e Entry) bool {
 		_, known := index[e.key()]
 		return known
-	})...)
+	})}
+	added.sort()
+	f.Entries = append(f.Entries, added.Entries...)
 	f.sort()
+	return added.Entries
 }
 
 // isFor reports whether the entry is filed under a skill of a plugin, for one of the plugin's own files.

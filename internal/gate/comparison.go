@@ -78,7 +78,7 @@ func (c *comparison) chooseJudge(ctx context.Context) (*judge, error) {
 
 // apply gives each skill its Change, and its findings their status.
 func (c *comparison) apply(ctx context.Context, j *judge, head *survey) *report.Changes {
-	changes := &report.Changes{Base: c.base.start(), Fork: c.base.Fork}
+	changes := &report.Changes{Base: c.base.start(), Fork: c.base.Fork, BaselineFromBase: c.base.Governs}
 	if c.unreadable == nil {
 		changes.Controls = c.controls.changes(c.working, c.snapshot, c.base)
 		changes.Removed, c.unreadable = c.compare(ctx, j, head, head.skills)

@@ -1,21 +1,16 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	"path/filepath"
 	"slices"
-	"time"
 
-	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/input/commit"
 	"github.com/org/skillscan-action/internal/review"
-	"github.com/org/skillscan-action/internal/system/safefile"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -117,55 +112,6 @@ func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
 		remote = append(remote, listed...)
 	}
 	return j.conclude(ctx, head.skills, remote, changes, input), nil
-}
-
-// BaselineChange is what Accept did to the baseline file.
-type BaselineChange struct {
-	File             string
-	Accepted, Pruned []baseline.Entry
-	// Notices are the warnings of the scan.
-	Notices []report.Notice
-}
-
-// Accept adds the requested findings to the baseline, and prunes its dead
-// entries. Without a request it only prunes.
-func (r *Repository) Accept(ctx context.Context, request *baseline.Request) (*BaselineChange, error) {
-	j, head, err := r.surveyAlone(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var remote entries
-	for i := range head.skills {
-		remote = append(remote, entriesOf(&head.skills[i], head.skills[i].Identity.Dir)...)
-	}
-	if request != nil && len(request.Skills) > 0 { // fetch no more than is asked about
-		remote = slices.DeleteFunc(remote, func(e *entry) bool { return !slices.ContainsFunc(request.Skills, e.holds) })
-	}
-	head.skills = append(head.skills, j.readRemote(ctx, remote)...)
-	// An entry that could not be read says nothing about which of its findings are gone.
-	unread := func(unit report.Skill) bool { return unit.StandsIn() }
-	change := &BaselineChange{
-		File:    cmp.Or(r.settings.Baseline, filepath.Join(r.root, BaselineFile)),
-		Notices: slices.DeleteFunc(j.notices, func(n report.Notice) bool { return !n.Warning }),
-	}
-	if request != nil {
-		if change.Accepted, err = j.accepted.Accept(head.skills, *request, time.Now()); err != nil {
-			return nil, err
-		}
-	} else if len(j.accepted.Entries) == 0 {
-		return nil, errors.New("there is no baseline entry to prune; to accept findings, give --reason")
-	}
-	// Accepting in one skill must not cost an entry that waits for another's pull request.
-	if request != nil && len(request.Skills) > 0 {
-		chosen := setOf(request.Skills)
-		head.skills = slices.DeleteFunc(head.skills, func(s report.Skill) bool { return !chosen[s.Identity.Source] })
-		head.gone = nil
-	}
-	change.Pruned = j.accepted.Prune(slices.DeleteFunc(head.skills, unread), head.gone)
-	return change, safefile.Write(change.File, func(w io.Writer) error {
-		_, err := w.Write(j.accepted.Marshal())
-		return err
-	})
 }
 
 // DraftPolicy returns a policy that allows each skill what it does today.

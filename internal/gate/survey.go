@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/input/git"
@@ -19,6 +20,8 @@ type survey struct {
 	found map[string]bool
 	// gone reports whether a skill would have been scanned, were it still there.
 	gone func(dir string) bool
+	// leftOut reports whether a sparse checkout lacks a file, or part of a folder.
+	leftOut func(name string) bool
 }
 
 // version is the skills of one version of the repository, and the files that they were read from.
@@ -62,13 +65,15 @@ func (r *Repository) survey(ctx context.Context, j *judge, only *touched) (_ *su
 	for i := range v.skills {
 		present[v.skills[i].Identity.Source] = true
 	}
+	sparse := sync.OnceValue(func() func(string) bool { return git.Repository{Dir: r.root}.LeftOut(ctx) })
+	leftOut := func(name string) bool { return sparse()(name) }
 	gone := func(dir string) bool {
 		if only != nil && !only.units[dir] || slices.ContainsFunc(listed, func(place string) bool { return under(place, dir) }) {
 			return false
 		}
-		return !present[dir] && fs.ValidPath(dir) && under(r.Path, dir) && !j.policy.Excludes(dir) && !git.InAbsentSubmodule(r.root, dir)
+		return !present[dir] && fs.ValidPath(dir) && under(r.Path, dir) && !j.policy.Excludes(dir) && r.canSee(dir) && !leftOut(dir)
 	}
-	return &survey{v, setOf(dirs), gone}, nil
+	return &survey{v, setOf(dirs), gone, leftOut}, nil
 }
 
 // explainCoverage says where the skills that were scanned may not be those that the user meant.

@@ -13,6 +13,8 @@ type Changes struct {
 	OnlyChanged bool `json:"only_changed,omitempty"`
 	// Fork says that the change comes from outside the repository.
 	Fork bool `json:"fork,omitempty"`
+	// BaselineFromBase says that the run used the base's policy and baseline, and not those of the change.
+	BaselineFromBase bool `json:"baseline_from_base,omitempty"`
 	// Removed holds the Source of each skill that only the base has.
 	Removed []string `json:"removed_skills,omitempty"`
 	// Controls are the changed files that decide how changes are judged.
