@@ -16,9 +16,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/org/skillscan-action/scan/internal/judge/engine"
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/collect"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
+	"github.com/org/skillscan-action/scan/internal/text/prefilter"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -52,8 +54,12 @@ func Kinds(fsys fs.FS) func(dir string) report.Kind { return collect.Open(fsys).
 // MayLoad reports whether agents load a file of this path, if a folder above it is a plugin or a project.
 func MayLoad(name string) bool { return collect.MayLoad(name) }
 
+// sieve searches a text once for the words of every analyser.
+var sieve = sync.OnceValue(func() *prefilter.Sieve { return prefilter.NewSieve(append(engine.Words(), collect.Words())...) })
+
 func open(fsys fs.FS, opts Options) *collect.Repository {
 	repository := collect.Open(fsys)
+	repository.Sieve = sieve()
 	repository.Plugin, repository.Whole, repository.OnlyProjects = opts.Plugin, opts.Whole, opts.OnlyProjects
 	for _, p := range opts.PluginPaths {
 		repository.PluginPaths = append(repository.PluginPaths, manifest.Path(p))

@@ -153,7 +153,7 @@ func ContentsOf(fsys fs.FS, unit report.Identity, profile *Profile) ([]Content, 
 		return nil, err
 	}
 	defer skill.Release()
-	known := facts.Gather(&skill.Skill, facts.NewSieve())
+	known := facts.Gather(&skill.Skill)
 	redactor := secret.NewRedactor(known.Secrets)
 	contents := make([]Content, len(known.Docs))
 	for i, doc := range known.Docs {

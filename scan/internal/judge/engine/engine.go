@@ -115,7 +115,7 @@ type hit struct {
 
 // Run judges one skill.
 func (e *Engine) Run(skill *source.Skill) Result {
-	s := behaviour.Find(facts.Gather(skill, sieve()), e.config.TrustedDomains)
+	s := behaviour.Find(facts.Gather(skill), e.config.TrustedDomains)
 	places := map[string][]source.Place{}
 	for _, doc := range s.Docs {
 		for _, set := range e.patterns {

@@ -27,10 +27,11 @@ type patternSet struct {
 
 var builtinPatterns = sync.OnceValues(func() (*patternSet, error) { return newPatternSet(pointers(rules.Builtin())) })
 
-var sieve = sync.OnceValue(func() *prefilter.Sieve {
-	builtin, _ := builtinPatterns() // New has seen any error
-	return facts.NewSieve(builtin.set.Words())
-})
+// Words returns what the analysers and the built-in patterns search each text for.
+func Words() []*prefilter.Words {
+	builtin, _ := builtinPatterns() // New reports any error
+	return append(facts.Words(), builtin.set.Words())
+}
 
 func newPatternSet(list []*rules.Rule) (*patternSet, error) {
 	var patterns, owners []string

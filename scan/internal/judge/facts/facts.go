@@ -55,19 +55,19 @@ type Failure struct {
 	Cause string
 }
 
-// NewSieve returns a sieve for the analysers' words, and for any others.
-func NewSieve(others ...*prefilter.Words) *prefilter.Sieve {
-	return prefilter.NewSieve(append(others, secret.Words(), sensitive.Words(), trace.Words())...)
+// Words returns what the analysers search each text for.
+func Words() []*prefilter.Words {
+	return []*prefilter.Words{secret.Words(), sensitive.Words(), trace.Words()}
 }
 
 // Gather runs the analysers.
-func Gather(skill *source.Skill, sieve *prefilter.Sieve) *Skill {
+func Gather(skill *source.Skill) *Skill {
 	s := &Skill{Skill: skill, Readings: make(map[*source.Document]prose.Reading, len(skill.Files))}
 	for _, file := range skill.Files {
 		s.Docs = append(s.Docs, file.Documents...)
 	}
 	for _, doc := range s.Docs {
-		if doc.Sifted = sieve.Sift(doc.Text); doc.Language == source.Markdown {
+		if doc.Language == source.Markdown {
 			s.Guard("Markdown", doc, func() { doc.Regions = markdown.Regions(doc.Text) })
 		}
 	}

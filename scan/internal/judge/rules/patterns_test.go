@@ -38,5 +38,5 @@ func reports(rule Rule, patterns []string, example report.Example) bool {
 			places = append(places, source.Place{Doc: doc, Span: source.Span{Start: at[0], End: at[1]}})
 		}
 	}
-	return len(Run(&rule, behaviour.Find(facts.Gather(&source.Skill{Files: []*source.File{file}}, facts.NewSieve()), nil), places)) > 0
+	return len(Run(&rule, behaviour.Find(facts.Gather(&source.Skill{Files: []*source.File{file}}), nil), places)) > 0
 }

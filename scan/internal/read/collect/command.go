@@ -12,6 +12,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/prefilter"
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -29,34 +30,57 @@ const everydayTasks = "build test start dev lint"
 
 const onlyTasks = "only the tasks that are run were read"
 
+// The programs that followCommands knows, each with any space that must follow its name.
+var (
+	folderPrograms = []string{"cd ", "pushd "}
+	taskPrograms   = []string{"make", "npm ", "pnpm ", "yarn ", "bun "}
+	programWords   = prefilter.NewWords(slices.Concat(folderPrograms, taskPrograms, []string{moduleOption}))
+)
+
+const moduleOption = "-m "
+
+// Words returns what Read searches each text for.
+func Words() *prefilter.Words { return programWords }
+
 // followCommands follows the commands that run a file without giving its path: cd, python -m, make and npm run.
 func (r *reader) followCommands(it *item, doc *source.Document) {
 	if r.entered = nil; r.holds(".") {
 		return
 	}
-	for _, program := range [...]string{"cd ", "pushd "} {
-		for args := range commands(doc.Text, program) {
+	found := findPrograms(doc)
+	for _, program := range folderPrograms {
+		for args := range found.uses(program) {
 			if len(args) > 0 {
 				r.enter(it, args[0])
 			}
 		}
 	}
 	folders := append(r.startingFolders(it), r.entered...)
-	r.followModules(it, doc, folders)
-	r.followTasks(doc, folders)
+	r.followModules(it, found, folders)
+	r.followTasks(found, folders)
 }
 
-// commands yields the arguments of each use of a program, whose name is given with any space after it.
-func commands(text, program string) iter.Seq[[]string] {
+// programs are the places in a text where the name of one of programWords may start.
+type programs struct {
+	text   string
+	starts []int
+}
+
+func findPrograms(doc *source.Document) programs {
+	found := programs{text: doc.Text}
+	programWords.FindSifted(doc.Text, doc.Sifted, func(_, start int) { found.starts = append(found.starts, start) })
+	return found
+}
+
+// uses yields the arguments of each use of a program.
+func (p programs) uses(program string) iter.Seq[[]string] {
 	const longest = 256
 	return func(yield func([]string) bool) {
-		for at := 0; ; {
-			n := strings.Index(text[at:], program)
-			if n < 0 {
-				return
+		for _, start := range p.starts {
+			text, at := p.text, start+len(program)
+			if !strings.HasPrefix(text[start:], program) {
+				continue
 			}
-			start := at + n
-			at = start + len(program)
 			if start > 0 && isPathByte(text[start-1]) || !strings.HasSuffix(program, " ") && at < len(text) && isPathByte(text[at]) {
 				continue
 			}
@@ -111,8 +135,8 @@ func (r *reader) enter(it *item, name string) {
 }
 
 // followModules adds the modules that python -m runs, with the packages around them.
-func (r *reader) followModules(it *item, doc *source.Document, folders []string) {
-	for args := range commands(doc.Text, "-m ") {
+func (r *reader) followModules(it *item, found programs, folders []string) {
+	for args := range found.uses(moduleOption) {
 		if len(args) == 0 || strings.Contains(args[0], "/") {
 			continue
 		}
@@ -134,9 +158,9 @@ func (r *reader) followModules(it *item, doc *source.Document, folders []string)
 }
 
 // followTasks adds the targets of make and the scripts of npm that a text names.
-func (r *reader) followTasks(doc *source.Document, folders []string) {
-	for _, program := range [...]string{"make", "npm ", "pnpm ", "yarn ", "bun "} {
-		for args := range commands(doc.Text, program) {
+func (r *reader) followTasks(found programs, folders []string) {
+	for _, program := range taskPrograms {
+		for args := range found.uses(program) {
 			from, files, names := folders, []string{"package.json"}, []string(nil)
 			if program == "make" {
 				files = []string{"GNUmakefile", "makefile", "Makefile"}

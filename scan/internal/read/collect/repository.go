@@ -13,6 +13,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
+	"github.com/org/skillscan-action/scan/internal/text/prefilter"
 )
 
 // Repository is a scanned root, with what all of its skills need to know about it. It is safe for concurrent use.
@@ -25,6 +26,8 @@ type Repository struct {
 	Whole bool
 	// OnlyProjects, if set, makes every folder a project, whatever else is in it.
 	OnlyProjects bool
+	// Sieve, if set, searches each text as it is read, for all the analysers at once.
+	Sieve *prefilter.Sieve
 
 	fsys fs.FS
 	// top lists the root.

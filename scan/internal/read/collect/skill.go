@@ -71,7 +71,7 @@ type reader struct {
 // What cannot be read is noted: it fails only if there is no such folder.
 func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits) (*Skill, error) {
 	rd := &reader{
-		Repository: r, ctx: ctx, skill: &Skill{Skill: source.Skill{Dir: dir}, Kind: report.KindSkill}, limits: limits, unwrapper: unwrap.New(limits),
+		Repository: r, ctx: ctx, skill: &Skill{Skill: source.Skill{Dir: dir}, Kind: report.KindSkill}, limits: limits, unwrapper: unwrap.New(limits, r.Sieve),
 		byPath: map[string]*item{}, walked: map[string]bool{}, followed: map[string]bool{}, tried: map[lookup]bool{},
 	}
 	var info fs.FileInfo

@@ -39,7 +39,7 @@ func TestPDFSaysWhenItsTextWasNotExtracted(t *testing.T) {
 		"Git LFS pointer":       {"version https://git-lfs.github.com/spec/v1\noid sha256:9f86\nsize 48\n", "LFS"},
 	} {
 		file := &source.File{Path: "guide.pdf"}
-		entry := New(Limits{FileSize: 1 << 20, Files: 9, Nesting: 4, Expansion: 1 << 20}).File(file, []byte(c.content))
+		entry := New(Limits{FileSize: 1 << 20, Files: 9, Nesting: 4, Expansion: 1 << 20}, nil).File(file, []byte(c.content))
 		switch {
 		case entry.Analysis == report.Full:
 			t.Errorf("%s: the ledger says that it was read in full", name)

@@ -138,7 +138,7 @@ func (u *Unwrapper) hold(at origin, language source.Language, text string) *sour
 	}
 	doc := &source.Document{
 		File: u.file, Member: at.member, Layers: at.layers, Parent: at.parent, In: at.in,
-		Language: language, Executable: language.IsCode(), Text: text,
+		Language: language, Executable: language.IsCode(), Text: text, Sifted: u.sieve.Sift(text),
 	}
 	u.file.Documents = append(u.file.Documents, doc)
 	return doc

@@ -11,6 +11,7 @@ import (
 	"github.com/org/skillscan-action/internal/system/textfile"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/prefilter"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -35,6 +36,7 @@ func (l Limits) TextSize() int64 {
 // Unwrapper reads the files of one skill, under one budget.
 type Unwrapper struct {
 	limits   Limits
+	sieve    *prefilter.Sieve
 	files    int
 	expanded int64
 	held     int64
@@ -46,8 +48,10 @@ type Unwrapper struct {
 	tail []byte
 }
 
-// New returns an unwrapper for one skill.
-func New(limits Limits) *Unwrapper { return &Unwrapper{limits: limits} }
+// New returns an unwrapper for one skill. It searches each text with the sieve, unless that is nil.
+func New(limits Limits, sieve *prefilter.Sieve) *Unwrapper {
+	return &Unwrapper{limits: limits, sieve: sieve}
+}
 
 // Admit counts one more file, and reports whether it is within the limit.
 func (u *Unwrapper) Admit() bool {

@@ -7,7 +7,7 @@ import (
 )
 
 func BenchmarkWords(b *testing.B) {
-	manual, err := os.ReadFile("../../../docs/rules.md")
+	manual, err := os.ReadFile("../../../../docs/rules.md")
 	if err != nil {
 		b.Fatal(err)
 	}

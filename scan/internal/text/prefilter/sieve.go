@@ -2,49 +2,58 @@ package prefilter
 
 import "slices"
 
-// Sieve makes one pass over a text do for several Words.
+// Sieve searches a text for several Words in one pass.
 type Sieve struct {
 	members []*Words
-	marks   marks
+	// all has the literals of every member, in order. Those of member i start at starts[i].
+	all    *Words
+	starts []int
 }
 
-// Sifted are the places in a text where any of a sieve's words may be. Its zero value knows of none.
+// Sifted is what a sieve found in one text. The zero value means that the text was not sifted.
 type Sifted struct {
-	sieve  *Sieve
-	places []int32
+	sieve *Sieve
+	hits  []hit
 }
+
+type hit struct{ literal, start int32 }
 
 // NewSieve joins several Words.
 func NewSieve(members ...*Words) *Sieve {
 	s := &Sieve{members: members}
+	var literals []string
 	for _, w := range members {
-		for i, bits := range &w.used {
-			s.marks[i] |= bits
-		}
+		s.starts, literals = append(s.starts, len(literals)), append(literals, w.literals...)
 	}
+	s.all = NewWords(literals)
 	return s
 }
 
-// Sift makes the pass.
+// Sift searches a text. A nil sieve leaves the text unsifted.
 func (s *Sieve) Sift(text string) Sifted {
-	const bytesPerPlace = 64
-	places := make([]int32, 0, len(text)/bytesPerPlace)
-	for at := s.marks.skip(text, 0); at+gramSize <= len(text); at = s.marks.skip(text, at+2) {
-		places = append(places, int32(at))
+	if s == nil {
+		return Sifted{}
 	}
-	return Sifted{s, places}
+	const bytesPerHit = 128
+	hits := make([]hit, 0, len(text)/bytesPerHit)
+	s.all.Find(text, func(literal, start int) { hits = append(hits, hit{int32(literal), int32(start)}) })
+	return Sifted{s, hits}
 }
 
-// FindSifted is Find, and is spared its own pass if the text was sifted for these words.
+// FindSifted is Find, but it does not search the text again if a sieve with these words has done so.
 func (w *Words) FindSifted(text string, sifted Sifted, found func(literal, start int)) {
-	if sifted.sieve == nil || !slices.Contains(sifted.sieve.members, w) {
+	member := -1
+	if sifted.sieve != nil {
+		member = slices.Index(sifted.sieve.members, w)
+	}
+	if member < 0 {
 		w.Find(text, found)
 		return
 	}
-	for _, at := range sifted.places {
-		if w.used.at(text, int(at))&1 != 0 {
-			w.verify(text, int(at), gramAt(text, int(at)), found)
+	first := sifted.sieve.starts[member]
+	for _, h := range sifted.hits {
+		if literal := int(h.literal) - first; literal >= 0 && literal < len(w.literals) {
+			found(literal, int(h.start))
 		}
 	}
-	w.verifyEnd(text, found)
 }

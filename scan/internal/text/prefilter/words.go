@@ -1,9 +1,17 @@
 package prefilter
 
-// Words finds many literals in one pass, whatever their ASCII case. It hashes
-// the four bytes at every other position into a small table, so that it costs
-// almost nothing to build: a process that scans one small skill builds it too.
+import "sync"
+
+// Words finds many literals in one pass, whatever their ASCII case.
 type Words struct {
+	literals []string
+	// index is built on first use. Words that are only searched through a Sieve never need their own.
+	index func() *index
+}
+
+// index is a hash table of grams: pieces of four bytes out of the literals. A search looks up the gram at every other
+// position of the text. The table costs almost nothing to build, which matters to a process that scans one small skill.
+type index struct {
 	literals []string
 	used     marks
 	// first holds the start of a list in entries for each group of hashes; 0 is none.
@@ -24,6 +32,8 @@ const (
 	hashBits  = 18
 	groupBits = 5
 	gramSize  = 4
+	// batchSize is how many grams are filtered at a time.
+	batchSize = 256
 	// caseBits, set in each byte, merges the ASCII cases. It merges other bytes
 	// too, which the comparison of the whole literal tells apart.
 	caseBits = 0x20202020
@@ -31,19 +41,23 @@ const (
 
 // NewWords indexes literals of three bytes or more, given in ASCII lower case.
 func NewWords(literals []string) *Words {
-	w := &Words{literals: literals, entries: make([]entry, 1, 1+4*len(literals))}
+	return &Words{literals, sync.OnceValue(func() *index { return newIndex(literals) })}
+}
+
+func newIndex(literals []string) *index {
+	x := &index{literals: literals, entries: make([]entry, 1, 1+8*len(literals))}
 	for i, literal := range literals {
 		// Of two grams side by side, one is at an even position of the text.
 		offset := rarestGrams(literal)
-		w.add(i, offset)
-		w.add(i, offset+1)
+		x.add(i, offset)
+		x.add(i, offset+1)
 	}
-	return w
+	return x
 }
 
 // add indexes one gram of a literal, with every byte that can stand where it sticks out.
-func (w *Words) add(literal, offset int) {
-	text := w.literals[literal]
+func (x *index) add(literal, offset int) {
+	text := x.literals[literal]
 	gram := gramAt(" "+text[:min(len(text), offset+gramSize)]+" ", offset+1)
 	shift, last := 0, uint32(0)
 	if offset < 0 {
@@ -53,39 +67,46 @@ func (w *Words) add(literal, offset int) {
 	}
 	for b := last & 0x20; b <= last; b = (b + 1) | 0x20 {
 		h := hash(gram | b<<shift)
-		w.used[h/64] |= 1 << (h % 64)
-		w.entries = append(w.entries, entry{gram | b<<shift, int32(literal), int32(offset), w.first[h>>groupBits]})
-		w.first[h>>groupBits] = int32(len(w.entries) - 1)
+		x.used[h/64] |= 1 << (h % 64)
+		x.entries = append(x.entries, entry{gram | b<<shift, int32(literal), int32(offset), x.first[h>>groupBits]})
+		x.first[h>>groupBits] = int32(len(x.entries) - 1)
 	}
 }
 
 // Find calls found with the index and start of every occurrence, in nearly the order of the text.
 func (w *Words) Find(text string, found func(literal, start int)) {
-	for at := w.used.skip(text, 0); at+gramSize <= len(text); at = w.used.skip(text, at+2) {
-		w.verify(text, at, gramAt(text, at), found)
-	}
-	w.verifyEnd(text, found)
-}
-
-// verifyEnd looks at the last even position, if it has room for a short literal but not for a gram.
-func (w *Words) verifyEnd(text string, found func(literal, start int)) {
-	if at := len(text) - shortestLiteral; at >= 0 && at%2 == 0 {
-		w.verify(text, at, gramAt(text[at:]+" ", 0), found)
-	}
-}
-
-// skip is the hot loop, apart from the rest so that it stays in registers.
-func (m *marks) skip(text string, at int) int {
-	for ; at+10 <= len(text); at += 8 {
-		b := text[at : at+10]
-		if (m.at(b, 0)|m.at(b, 2)|m.at(b, 4)|m.at(b, 6))&1 != 0 {
-			break
+	x := w.index()
+	var candidates [batchSize]uint8
+	for at := 0; at+gramSize <= len(text); at += 2 * batchSize {
+		batch := text[at:min(len(text), at+2*batchSize+2)]
+		for _, i := range candidates[:x.used.filter(batch, &candidates)] {
+			x.verify(text, at+2*int(i), gramAt(batch, 2*int(i)), found)
 		}
 	}
-	for at+gramSize <= len(text) && m.at(text, at)&1 == 0 {
-		at += 2
+	// The last even position may have room for a short literal, but not for a gram.
+	if at := len(text) - shortestLiteral; at >= 0 && at%2 == 0 {
+		x.verify(text, at, gramAt(text[at:]+" ", 0), found)
 	}
-	return at
+}
+
+// filter lists which grams of a batch may have entries, and returns how many do. This is the hot loop. It writes every
+// gram's number and keeps it only by counting it, because a branch that the processor cannot predict would cost more.
+func (m *marks) filter(batch string, candidates *[batchSize]uint8) (count int) {
+	var i uint8
+	keep := func(mark uint64) {
+		candidates[uint8(count)] = i
+		count, i = count+int(mark&1), i+1
+	}
+	for ; len(batch) > 10; batch = batch[8:] {
+		keep(m.at(batch, 0))
+		keep(m.at(batch, 2))
+		keep(m.at(batch, 4))
+		keep(m.at(batch, 6))
+	}
+	for ; len(batch) >= gramSize; batch = batch[2:] {
+		keep(m.at(batch, 0))
+	}
+	return count
 }
 
 // at has its lowest bit set if the gram at an offset may have entries.
@@ -94,10 +115,10 @@ func (m *marks) at(text string, at int) uint64 {
 	return m[h/64] >> (h % 64)
 }
 
-func (w *Words) verify(text string, at int, gram uint32, found func(literal, start int)) {
-	for i := w.first[hash(gram)>>groupBits]; i != 0; i = w.entries[i].next {
-		e := &w.entries[i]
-		if start := at - int(e.offset); e.gram == gram && start >= 0 && hasLowerPrefix(text[start:], w.literals[e.literal]) {
+func (x *index) verify(text string, at int, gram uint32, found func(literal, start int)) {
+	for i := x.first[hash(gram)>>groupBits]; i != 0; i = x.entries[i].next {
+		e := &x.entries[i]
+		if start := at - int(e.offset); e.gram == gram && start >= 0 && hasLowerPrefix(text[start:], x.literals[e.literal]) {
 			found(int(e.literal), start)
 		}
 	}
