@@ -1,6 +1,9 @@
 package prefilter
 
-import "sync"
+import (
+	"math"
+	"sync"
+)
 
 // Words finds many literals in one pass, whatever their ASCII case.
 type Words struct {
@@ -14,24 +17,24 @@ type Words struct {
 type index struct {
 	literals []string
 	used     marks
-	// first holds the start of a list in entries for each group of hashes; 0 is none.
-	first   [1 << (hashBits - groupBits)]int32
+	// first holds the start of a list in entries for each bucket; 0 is none.
+	first   [1 << bucketBits]int32
 	entries []entry
 }
 
 // marks has a bit for each hash that has entries. It is small enough to stay in the fastest cache.
 type marks [1 << hashBits / 64]uint64
 
-// entry says that a literal has a gram at an offset.
+// entry says that a literal has a gram at an offset. The mask leaves out a byte of the gram that lies outside the literal.
 type entry struct {
-	gram                  uint32
+	gram, mask            uint32
 	literal, offset, next int32
 }
 
 const (
-	hashBits  = 18
-	groupBits = 5
-	gramSize  = 4
+	hashBits   = 18
+	bucketBits = 12
+	gramSize   = 4
 	// batchSize is how many grams are filtered at a time.
 	batchSize = 256
 	// caseBits, set in each byte, merges the ASCII cases. It merges other bytes
@@ -45,7 +48,7 @@ func NewWords(literals []string) *Words {
 }
 
 func newIndex(literals []string) *index {
-	x := &index{literals: literals, entries: make([]entry, 1, 1+8*len(literals))}
+	x := &index{literals: literals, entries: make([]entry, 1, 1+2*len(literals))}
 	for i, literal := range literals {
 		// Of two grams side by side, one is at an even position of the text.
 		offset := rarestGrams(literal)
@@ -55,7 +58,7 @@ func newIndex(literals []string) *index {
 	return x
 }
 
-// add indexes one gram of a literal, with every byte that can stand where it sticks out.
+// add indexes one gram of a literal. Where the gram sticks out of a short literal, any byte may stand.
 func (x *index) add(literal, offset int) {
 	text := x.literals[literal]
 	gram := gramAt(" "+text[:min(len(text), offset+gramSize)]+" ", offset+1)
@@ -68,9 +71,10 @@ func (x *index) add(literal, offset int) {
 	for b := last & 0x20; b <= last; b = (b + 1) | 0x20 {
 		h := hash(gram | b<<shift)
 		x.used[h/64] |= 1 << (h % 64)
-		x.entries = append(x.entries, entry{gram | b<<shift, int32(literal), int32(offset), x.first[h>>groupBits]})
-		x.first[h>>groupBits] = int32(len(x.entries) - 1)
 	}
+	mask, first := ^(last << shift), &x.first[bucket(gram)]
+	x.entries = append(x.entries, entry{gram & mask, mask, int32(literal), int32(offset), *first})
+	*first = int32(len(x.entries) - 1)
 }
 
 // Find calls found with the index and start of every occurrence, in nearly the order of the text.
@@ -116,9 +120,9 @@ func (m *marks) at(text string, at int) uint64 {
 }
 
 func (x *index) verify(text string, at int, gram uint32, found func(literal, start int)) {
-	for i := x.first[hash(gram)>>groupBits]; i != 0; i = x.entries[i].next {
+	for i := x.first[bucket(gram)]; i != 0; i = x.entries[i].next {
 		e := &x.entries[i]
-		if start := at - int(e.offset); e.gram == gram && start >= 0 && hasLowerPrefix(text[start:], x.literals[e.literal]) {
+		if start := at - int(e.offset); e.gram == gram&e.mask && start >= 0 && hasLowerPrefix(text[start:], x.literals[e.literal]) {
 			found(int(e.literal), start)
 		}
 	}
@@ -130,6 +134,9 @@ func gramAt(text string, at int) uint32 {
 }
 
 func hash(gram uint32) uint32 { return gram * 0x9E3779B1 >> (32 - hashBits) }
+
+// bucket goes by the two middle bytes of a gram, which always lie inside the literal.
+func bucket(gram uint32) uint32 { return hash(gram&0x00FFFF00) >> (hashBits - bucketBits) }
 
 // commonness ranks bytes by how often prose and code hold them.
 var commonness = [256]uint8{
@@ -144,15 +151,22 @@ func rarestGrams(literal string) int {
 	}
 	best, lowest := 0, 1<<30
 	for at := range min(len(literal)-gramSize, 64) {
-		sum := 0
-		for _, b := range []byte(literal[at : at+gramSize+1]) {
-			sum += int(commonness[b])
-		}
-		if sum < lowest {
-			best, lowest = at, sum
+		if score := max(gramCommonness(literal[at:]), gramCommonness(literal[at+1:])); score < lowest {
+			best, lowest = at, score
 		}
 	}
 	return best
+}
+
+// gramCommonness guesses how common the gram at the start of a text is.
+func gramCommonness(text string) (sum int) {
+	if text[0] == text[1] && text[2] == text[3] { // a ruled line, as in "----"
+		return math.MaxUint8
+	}
+	for _, b := range []byte(text[:gramSize]) {
+		sum += int(commonness[b])
+	}
+	return sum
 }
 
 func hasLowerPrefix(text, prefix string) bool {
