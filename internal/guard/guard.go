@@ -70,7 +70,7 @@ func (g *Guard) Run(ctx context.Context, input io.Reader) (reply []byte, err err
 	var d decision
 	e, err := g.Agent.readEvent(input)
 	if err == nil {
-		d, err = g.decideInTime(ctx, &e)
+		d, err = inTime(func() (decision, error) { return g.decide(ctx, &e) })
 	}
 	if err != nil {
 		err = errors.New(scan.Redact(err.Error()))
@@ -82,14 +82,15 @@ func (g *Guard) Run(ctx context.Context, input io.Reader) (reply []byte, err err
 	return g.Agent.reply(e.Name, d), nil
 }
 
-func (g *Guard) decideInTime(ctx context.Context, e *event) (decision, error) {
+// inTime gives up on work after the time limit. A context would not do, because the analysers do not watch one.
+func inTime(decide func() (decision, error)) (decision, error) {
 	type result struct {
 		decision
 		err error
 	}
 	done := make(chan result, 1)
 	go func() {
-		d, err := g.decide(ctx, e)
+		d, err := decide()
 		done <- result{d, err}
 	}()
 	select {
@@ -121,8 +122,9 @@ func (g *Guard) decide(ctx context.Context, e *event) (decision, error) {
 	if err != nil {
 		return decision{}, err
 	}
-	d := ofSkills.worse(ofCalls).worse(decision{outcome: pass})
-	if d.skill.Name == "" && r.skill == "" && len(active) > 0 {
+	d := ofCalls.worse(ofSkills).worse(decision{outcome: pass})
+	d.target = cmp.Or(ofCalls.target, d.target) // a command that names a skill must still show in the log
+	if d.skill = cmp.Or(d.skill, ofSkills.skill); d.skill.Name == "" && len(active) > 0 {
 		d.skill = active[len(active)-1]
 	}
 	switch {

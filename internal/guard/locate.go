@@ -44,19 +44,29 @@ func (c installedCopy) scan(ctx context.Context, profile *scan.Profile) (report.
 // locate finds the installed skills that a request loads. An event gives only
 // a name, so every copy with that name counts: the agent may load any of them.
 func locate(r *request) ([]installedCopy, error) {
-	found, err := installed.Find(r.Dir, os.Getenv)
-	if err != nil {
-		return nil, fmt.Errorf("cannot look for installed skills: %w", err)
+	var all []installedCopy
+	var searched []string
+	// A project's skills stay available after the agent has changed to another folder.
+	project := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), os.Getenv("GEMINI_PROJECT_DIR"), r.Dir)
+	for _, workDir := range slices.Compact([]string{realPath(r.Dir), realPath(project)}) {
+		found, err := installed.Find(workDir, os.Getenv)
+		if err != nil {
+			return nil, fmt.Errorf("cannot look for installed skills: %w", err)
+		}
+		all, searched = append(all, skillsIn(found, workDir)...), append(searched, found.Searched...)
 	}
-	all := skillsIn(found, r.Dir)
-	if r.skill == "" {
+	var copies []installedCopy
+	if r.skill != "" {
+		copies = named(r.skill, all, searched)
+	} else {
 		folders := map[string]bool{}
 		for _, manifest := range r.manifests {
 			folders[realPath(filepath.Dir(manifest))] = true
 		}
-		return slices.DeleteFunc(all, func(c installedCopy) bool { return !folders[c.path()] }), nil
+		copies = slices.DeleteFunc(all, func(c installedCopy) bool { return !folders[c.path()] })
 	}
-	return named(r.skill, all, found), nil
+	slices.SortStableFunc(copies, func(a, b installedCopy) int { return strings.Compare(a.path(), b.path()) })
+	return slices.Compact(copies), nil
 }
 
 // skillsIn lists the installed skills, and the plugins too.
@@ -67,7 +77,7 @@ func skillsIn(found installed.Found, workDir string) (all []installedCopy) {
 		}
 		root, dirs := target.Path, []string{"."}
 		if !filepath.IsAbs(root) {
-			root = filepath.Join(realPath(workDir), root)
+			root = filepath.Join(workDir, root)
 		}
 		if fsys, closer, err := scan.OpenRoot(root); err == nil { // or else the scan reports the error
 			inner, _ := scan.Discover(fsys, ".")
@@ -82,7 +92,7 @@ func skillsIn(found installed.Found, workDir string) (all []installedCopy) {
 }
 
 // named returns the skills and commands that answer to a name such as "deploy" or "my-plugin:deploy".
-func named(fullName string, all []installedCopy, found installed.Found) []installedCopy {
+func named(fullName string, all []installedCopy, searched []string) []installedCopy {
 	prefix, _, hasPrefix := strings.Cut(fullName, ":")
 	name := fullName[strings.LastIndexByte(fullName, ':')+1:]
 	if !fs.ValidPath(name) {
@@ -90,7 +100,7 @@ func named(fullName string, all []installedCopy, found installed.Found) []instal
 	}
 	var own, ofPlugins []installedCopy
 	linked := map[string]bool{} // a link gives a skill another name
-	for _, folder := range found.Searched {
+	for _, folder := range searched {
 		linked[realPath(filepath.Join(folder, name))] = true
 		for _, commands := range []string{".claude/commands", "commands"} {
 			// "commands" counts only in the agent's own folder, which CLAUDE_CONFIG_DIR can move.
@@ -131,10 +141,13 @@ func exists(name string) bool {
 func answersTo(folder, name string) bool {
 	entries, err := os.ReadDir(folder)
 	i := slices.IndexFunc(entries, func(entry fs.DirEntry) bool { return strings.EqualFold(entry.Name(), "SKILL.md") })
-	if strings.EqualFold(filepath.Base(folder), name) || i < 0 {
-		return strings.EqualFold(filepath.Base(folder), name) && (i >= 0 || err != nil)
+	if strings.EqualFold(filepath.Base(folder), name) {
+		return i >= 0 || err != nil // the scan reports a folder that cannot be read
 	}
-	text, _ := readText(filepath.Join(folder, entries[i].Name())) // a skill that is not found is never passed
+	if i < 0 {
+		return false
+	}
+	text, _ := readText(filepath.Join(folder, entries[i].Name())) // at worst the skill is not found, and the guard says so
 	frontmatter, _, _ := strings.Cut(text, "\n---")
 	for line := range strings.Lines(frontmatter) {
 		if value, isName := strings.CutPrefix(line, "name:"); isName {

@@ -82,8 +82,11 @@ func monitor(r *request, in arguments) {
 
 func (r *request) run(action scan.CallAction, command string) {
 	r.calls = append(r.calls, scan.Call{Action: action, Target: command, Dir: portable(r.Dir)})
-	for word := range strings.FieldsFuncSeq(command, func(c rune) bool { return c <= ' ' || strings.ContainsRune(`"';|&<>()`, c) }) {
-		r.noteManifest(strings.Replace(word, "$HOME/", "~/", 1))
+	for word := range strings.FieldsFuncSeq(command, func(c rune) bool { return c <= ' ' || strings.ContainsRune(";|&<>()", c) }) {
+		r.noteManifest(unquoted(word))
+	}
+	if action == scan.RunShell {
+		r.heredocs(command)
 	}
 }
 

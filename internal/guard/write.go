@@ -15,7 +15,8 @@ import (
 
 func write(r *request, in arguments) {
 	name := r.text(in, "file_path")
-	r.write(name, r.content(name), r.text(in, "content"))
+	before, _ := readText(r.absolute(name)) // without it, every finding counts as new
+	r.write(name, before, r.text(in, "content"))
 }
 
 func (r *request) write(name, before, after string) {
