@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -31,6 +32,8 @@ type comparison struct {
 	files fs.FS
 	// remote holds the entries of the base's marketplaces, by the Source that their unit has now.
 	remote map[string][]report.RemoteEntry
+	// changed lists the files that differ from the base.
+	changed func() ([]string, error)
 	// touched is set if the change is known to lie within a few skills.
 	touched *touched
 }
@@ -38,6 +41,11 @@ type comparison struct {
 func (r *Repository) beside(ctx context.Context, base *Base) *comparison {
 	c := &comparison{Repository: *r, base: base}
 	if base != nil {
+		c.changed = sync.OnceValues(func() ([]string, error) { return c.changedFiles(ctx) })
+		if _, ok := base.Store.(differ); ok && base.OnlyChanged {
+			// In a large repository this takes as long as listing the base, so do both at once. narrow gets the result.
+			go func() { _, _ = c.changed() }()
+		}
 		c.snapshot, c.unreadable = commit.Open(ctx, base.Store, base.start(), base.Head, r.working)
 	}
 	if c.snapshot != nil && base.Governs {

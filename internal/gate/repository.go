@@ -79,7 +79,7 @@ func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.narrow(ctx, j)
+	c.narrow(j)
 	head, err := c.survey(ctx, j, c.touched)
 	if err != nil {
 		return nil, err

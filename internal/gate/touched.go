@@ -26,11 +26,11 @@ type differ interface {
 
 // narrow sets touched if each changed file lies in a skill that is gated. Any
 // unit might run or link to some other file, so then all of them have to be read.
-func (c *comparison) narrow(ctx context.Context, j *judge) {
+func (c *comparison) narrow(j *judge) {
 	if c.base == nil || !c.base.OnlyChanged || c.unreadable != nil {
 		return
 	}
-	changed, err := c.changedFiles(ctx)
+	changed, err := c.changed()
 	if err != nil {
 		j.note("Every unit was read, because the changed files could not be listed: %v.", err)
 		return

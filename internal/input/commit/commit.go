@@ -117,8 +117,12 @@ func (s *Snapshot) add(n *node) {
 	}
 	s.nodes[n.path] = n
 	dir := path.Dir(n.path)
-	s.add(&node{path: dir, mode: fs.ModeDir | 0o755})
-	s.nodes[dir].children = append(s.nodes[dir].children, n)
+	parent := s.nodes[dir]
+	if parent == nil {
+		parent = &node{path: dir, mode: fs.ModeDir | 0o755}
+		s.add(parent)
+	}
+	parent.children = append(parent.children, n)
 }
 
 // graft takes from the working tree each submodule that head has at the same
