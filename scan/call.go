@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/skillscan-action/scan/internal/known/secret"
 	"github.com/org/skillscan-action/scan/internal/known/sensitive"
+	"github.com/org/skillscan-action/scan/internal/lang/shell"
 	"github.com/org/skillscan-action/scan/internal/read/layout"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -53,6 +54,9 @@ func (p *Profile) JudgeCall(ctx context.Context, call Call) (report.Skill, error
 		old, err = p.judgeFiles(ctx, call, map[string][]byte{loadedName(call.Target): []byte(call.Before)})
 		markExisting(&result, old.Findings)
 	}
+	if err == nil && call.Action == RunShell {
+		err = p.addSavedFiles(ctx, call.Target, &result)
+	}
 	if call.Action != RunShell && call.Action != RunPowerShell {
 		// Such a call starts no program, and does not yet do what the written file would do.
 		result.Capabilities = slices.DeleteFunc(result.Capabilities, func(c report.Capability) bool {
@@ -60,6 +64,21 @@ func (p *Profile) JudgeCall(ctx context.Context, call Call) (report.Skill, error
 		})
 	}
 	return result, err
+}
+
+// addSavedFiles judges the here-documents that a command saves. Agents often write
+// a script this way, and a later call of `sh run.sh` shows nothing of its content.
+func (p *Profile) addSavedFiles(ctx context.Context, command string, result *report.Skill) error {
+	for _, file := range shell.SavedFiles(command) {
+		saved, err := p.judgeFiles(ctx, Call{Target: file.Path}, map[string][]byte{loadedName(file.Path): []byte(file.Text)})
+		if err != nil {
+			return err
+		}
+		result.Findings = append(result.Findings, saved.Findings...)
+	}
+	slices.SortStableFunc(result.Findings, report.WorstFirst)
+	result.Assess()
+	return nil
 }
 
 func (p *Profile) judgeFiles(ctx context.Context, call Call, files map[string][]byte) (result report.Skill, err error) {
@@ -138,8 +157,11 @@ func addedLines(before, after string) string {
 var agentFiles = sync.OnceValue(func() layout.Index { return layout.NewIndex(layout.Project) })
 
 // loadedName returns the end of a path that makes agents load the file, such as ".claude/settings.json",
-// or else its last name. The other folders are dropped, because one called "tests" would lower the rating.
+// or else the file's own name. The other folders are dropped, because one called "tests" would lower the rating.
 func loadedName(name string) string {
+	if name = path.Clean("/" + strings.ReplaceAll(name, `\`, "/")); name == "/" {
+		return "file"
+	}
 	for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
 		if agentFiles().Role(rest) != 0 {
 			return rest

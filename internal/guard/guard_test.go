@@ -118,6 +118,13 @@ func TestWordingNeverLowersAnOutcome(t *testing.T) {
 	}
 }
 
+func TestNestingTooDeepToReadIsDenied(t *testing.T) {
+	reply, err := newGuard(t).Run(t.Context(), bash(strings.Repeat("(", 200_000)+"<<"))
+	if err != nil || !strings.Contains(string(reply), `"deny"`) {
+		t.Errorf("got %s, %v", reply, err)
+	}
+}
+
 func TestWorkThatTakesTooLongIsAnError(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d, err := inTime(func() (decision, error) {

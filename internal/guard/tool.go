@@ -85,9 +85,14 @@ func (r *request) run(action scan.CallAction, command string) {
 	for word := range strings.FieldsFuncSeq(command, func(c rune) bool { return c <= ' ' || strings.ContainsRune(";|&<>()", c) }) {
 		r.noteManifest(unquoted(word))
 	}
-	if action == scan.RunShell {
-		r.heredocs(command)
+}
+
+// unquoted returns the path that a simple shell word means.
+func unquoted(word string) string {
+	for _, pair := range [...][2]string{{`"`, ""}, {"'", ""}, {"${HOME}", "~"}, {"$HOME", "~"}} {
+		word = strings.ReplaceAll(word, pair[0], pair[1])
 	}
+	return word
 }
 
 func (r *request) noteManifest(name string) {
