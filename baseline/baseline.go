@@ -201,7 +201,7 @@ func deadIn(skills []report.Skill) func(*Entry) bool {
 		case skill == nil, skill.Metadata.Incomplete, view.FromLookup(e.Rule): // the OSV look-up may not have run
 			return false
 		case view.FromReview(e.Rule):
-			return e.Fingerprint != skill.Rejection().Fingerprint
+			return !slices.Contains(keysOf(skill, new(skill.Rejection())), e.key())
 		}
 		return !found[e.key()]
 	}

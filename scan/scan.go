@@ -32,6 +32,8 @@ type Options struct {
 	Prefix string
 	// Progress is called, never concurrently, as each skill is done.
 	Progress func(done, total int)
+	// Inspect is called with each result while the root is still open. Calls may be concurrent.
+	Inspect func(root fs.FS, unit *report.Skill)
 	// Plugin is a folder to scan as a plugin even if it has no manifest, because a marketplace elsewhere lists it.
 	Plugin string
 	// PluginPaths are the paths that the entry in that marketplace adds to the plugin.
@@ -77,13 +79,13 @@ func Root(ctx context.Context, fsys fs.FS, opts Options) ([]report.Skill, error)
 	if !repository.HasUnit(dirs) {
 		dirs = []string{"."}
 	}
-	return scanAll(ctx, repository, tree.Name(fsys), dirs, opts)
+	return scanAll(ctx, repository, fsys, dirs, opts)
 }
 
 // Skills scans the given folders of the root, each as one unit. A folder that is no
 // unit is scanned as a skill. Results are assessed, in order, and keep every finding.
 func Skills(ctx context.Context, fsys fs.FS, dirs []string, opts Options) ([]report.Skill, error) {
-	return scanAll(ctx, open(fsys, opts), tree.Name(fsys), dirs, opts)
+	return scanAll(ctx, open(fsys, opts), fsys, dirs, opts)
 }
 
 // job is one skill to scan.
@@ -97,8 +99,8 @@ type job struct {
 	profile *Profile
 }
 
-func scanAll(ctx context.Context, repository *collect.Repository, rootName string, dirs []string, opts Options) ([]report.Skill, error) {
-	jobs, err := plan(rootName, dirs, opts)
+func scanAll(ctx context.Context, repository *collect.Repository, root fs.FS, dirs []string, opts Options) ([]report.Skill, error) {
+	jobs, err := plan(tree.Name(root), dirs, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -111,6 +113,9 @@ func scanAll(ctx context.Context, repository *collect.Repository, rootName strin
 			if skills[i], err = jobs[i].scan(ctx, repository); err != nil {
 				next.Store(int64(len(jobs)))
 				return err
+			}
+			if opts.Inspect != nil {
+				opts.Inspect(root, &skills[i])
 			}
 			if opts.Progress != nil {
 				progress.Lock()

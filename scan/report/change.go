@@ -2,10 +2,11 @@ package report
 
 import "slices"
 
-// Changes describes a run's comparison with a base commit.
+// Changes describes a run's comparison with a base: a commit, or another target.
 type Changes struct {
-	// Base is the commit's SHA.
-	Base string `json:"base"`
+	// Base is the commit's SHA. If Against is set, it is the name of the other target.
+	Base    string `json:"base"`
+	Against bool   `json:"against,omitempty"`
 	// Unreadable says why the base's skills could not be read. If it is set,
 	// no skill has a Change and every finding counts as new.
 	Unreadable string `json:"unreadable,omitempty"`
@@ -21,7 +22,15 @@ type Changes struct {
 	Controls []ControlChange `json:"controls,omitempty"`
 }
 
-// ControlChange is a change to the policy, the baseline or a workflow.
+// Label returns a short name for the base.
+func (c *Changes) Label() string {
+	if c.Against {
+		return c.Base
+	}
+	return c.Base[:min(len(c.Base), 7)]
+}
+
+// ControlChange is a change to the policy, the baseline, the lock file or a workflow.
 type ControlChange struct {
 	// Path is relative to the repository.
 	Path    string     `json:"path"`
@@ -38,6 +47,7 @@ type Control string
 const (
 	ControlPolicy   Control = "policy"
 	ControlBaseline Control = "baseline"
+	ControlLock     Control = "lock"
 	ControlWorkflow Control = "workflow"
 )
 

@@ -34,5 +34,7 @@ type Upstream struct {
 	Commit string `json:"commit,omitempty"`
 }
 
-// StandsIn reports whether the unit only stands for a remote entry that was not read.
-func (s *Skill) StandsIn() bool { return s.Upstream != nil && s.Upstream.Commit == "" }
+// StandsIn reports whether the unit has no files: it stands for a remote entry that was not read, or for a pinned skill that is missing.
+func (s *Skill) StandsIn() bool {
+	return s.Upstream != nil && s.Upstream.Commit == "" || s.Metadata.Missing
+}

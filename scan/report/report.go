@@ -9,9 +9,15 @@ const Version = 1
 
 // Report is the result of one run.
 type Report struct {
-	Version int     `json:"version"`
-	Gate    Gate    `json:"gate"`
-	Skills  []Skill `json:"skills"`
+	Version int `json:"version"`
+	// ScannerVersion is the version of skillscan that made the report.
+	ScannerVersion string `json:"scanner_version,omitempty"`
+	// Commit is the commit that was checked out, if a repository was checked.
+	Commit string `json:"commit,omitempty"`
+	// PolicyDigest identifies the policy that was used, with the files that it names. It is empty without a policy.
+	PolicyDigest string  `json:"policy_digest,omitempty"`
+	Gate         Gate    `json:"gate"`
+	Skills       []Skill `json:"skills"`
 	// Notices tell a person about the run itself: no skills found, an expired
 	// baseline entry, why there was no review.
 	Notices []Notice `json:"notices,omitempty"`
@@ -55,6 +61,14 @@ type Skill struct {
 	Remote []RemoteEntry `json:"remote_entries,omitempty"`
 	// Upstream is set if the unit belongs to such a plugin.
 	Upstream *Upstream `json:"upstream,omitempty"`
+	// Signature is the result of checking the unit's skill.oms.sig. Package scan does not check it.
+	Signature Signature `json:"signature,omitzero"`
+
+	// FormerDigest is the digest that the first release gave this skill. It is
+	// set only if a policy or a baseline holds a digest that does not match.
+	FormerDigest string `json:"-"`
+	// HookFiles are a plugin's hooks and servers, with the files that they use. It is set only if a policy needs it.
+	HookFiles map[string]bool `json:"-"`
 }
 
 // Kind is the sort of unit that a result is for.
@@ -106,11 +120,13 @@ type Metadata struct {
 	Incomplete bool `json:"incomplete,omitempty"`
 	// FailOn is the threshold that the gate was decided with, unless it is the default.
 	FailOn FailOn `json:"fail_on,omitempty"`
+	// Missing says that the policy pins this skill, and the repository does not have it.
+	Missing bool `json:"missing,omitempty"`
 	// LLMError says why a review that was due gave no result.
 	LLMError string `json:"llm_error,omitempty"`
 }
 
-// Component is a file's entry in the ledger.
+// Component is one file of a unit, and says how much of it was analysed.
 type Component struct {
 	// Path has any secret masked. File is the same path as it can be opened, and is never shown.
 	Path       string   `json:"path"`

@@ -149,5 +149,8 @@ func (s *Skill) Rejection() Finding {
 	f := rule.Finding(rule.Summary, Location{File: s.MainFile(), StartLine: 1, StartColumn: 1, EndLine: 1, EndColumn: 2})
 	f.Tags = []string{TagSemantic}
 	f.Fingerprint = Fingerprint(rule.ID, "", s.Identity.Digest)
+	if s.FormerDigest != "" {
+		f.Former = []string{Fingerprint(rule.ID, "", s.FormerDigest)}
+	}
 	return f
 }

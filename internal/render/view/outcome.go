@@ -99,7 +99,7 @@ func (r *Run) Totals() []string {
 		}
 	}
 	if r.Changes != nil && r.Changes.Unreadable == "" {
-		totals = append(totals, "compared with "+r.Changes.Base[:min(len(r.Changes.Base), 7)])
+		totals = append(totals, "compared with "+r.Changes.Label())
 	}
 	if r.OnlyChanged() {
 		totals = append(totals, "changed units only")

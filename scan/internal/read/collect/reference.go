@@ -149,18 +149,24 @@ func (r *reader) refer(it *item, m mention) {
 		folders = folders[:1]
 	}
 	for _, from := range append(folders, r.entered...) {
-		l := lookup{from, m.name, use, language}
-		if r.tried[l] || from == "." && r.skill.Dir != "." && strings.HasPrefix(m.name, "../") {
-			continue
+		if from != "." || r.skill.Dir == "." || !strings.HasPrefix(m.name, "../") {
+			r.lookFrom(it, m, lookup{from, m.name, use, language})
 		}
-		r.tried[l] = true
-		if found := r.look(it, l); found != nil && found.IsDir() && m.Doc.Language == source.Python && use == run {
-			r.importsFrom(it, m.Doc, path.Join(from, m.name))
-		} else if (found == nil || found.IsDir()) && use == run && m.Doc.Language == source.JavaScript {
-			stem := strings.TrimSuffix(m.name, ".js")
-			for _, ending := range [...]string{".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"} {
-				r.look(it, lookup{from, stem + ending, run, ""})
-			}
+	}
+}
+
+// lookFrom looks for a mentioned file from one folder, also as a Python package or a JavaScript module.
+func (r *reader) lookFrom(it *item, m mention, l lookup) {
+	if r.tried[l] {
+		return
+	}
+	r.tried[l] = true
+	if found := r.look(it, l); found != nil && found.IsDir() && m.Doc.Language == source.Python && l.use == run {
+		r.importsFrom(it, m.Doc, path.Join(l.from, m.name))
+	} else if (found == nil || found.IsDir()) && l.use == run && m.Doc.Language == source.JavaScript {
+		stem := strings.TrimSuffix(m.name, ".js")
+		for _, ending := range [...]string{".js", ".ts", ".mjs", ".cjs", "/index.js", "/index.ts"} {
+			r.look(it, lookup{l.from, stem + ending, run, ""})
 		}
 	}
 }

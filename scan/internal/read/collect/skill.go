@@ -70,10 +70,7 @@ type reader struct {
 // Read reads the unit in a folder. A folder that is no unit is read whole, as a skill.
 // What cannot be read is noted: it fails only if there is no such folder.
 func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits) (*Skill, error) {
-	rd := &reader{
-		Repository: r, ctx: ctx, skill: &Skill{Skill: source.Skill{Dir: dir}, Kind: report.KindSkill}, limits: limits, unwrapper: unwrap.New(limits, r.Sieve),
-		byPath: map[string]*item{}, walked: map[string]bool{}, followed: map[string]bool{}, tried: map[lookup]bool{},
-	}
+	rd := r.newReader(ctx, dir, limits)
 	var info fs.FileInfo
 	var err error
 	if _, listed := r.listings.Load(dir); !listed { // or else it is known to be a folder
@@ -96,6 +93,13 @@ func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits)
 	}
 	rd.finish()
 	return rd.skill, nil
+}
+
+func (r *Repository) newReader(ctx context.Context, dir string, limits unwrap.Limits) *reader {
+	return &reader{
+		Repository: r, ctx: ctx, skill: &Skill{Skill: source.Skill{Dir: dir}, Kind: report.KindSkill}, limits: limits, unwrapper: unwrap.New(limits, r.Sieve),
+		byPath: map[string]*item{}, walked: map[string]bool{}, followed: map[string]bool{}, tried: map[lookup]bool{},
+	}
 }
 
 func (r *reader) readFolder() {
