@@ -57,7 +57,7 @@ func TestMovedPinIsGatedByItsDifference(t *testing.T) {
 	r = j.run(1)
 	r.wantSkill(tidy, report.Changed, isNew)
 	link := "https://github.com/other/tidy/blob/" + harmful + "/commands/go.md?plain=1#L4"
-	contains(t, r.summary, link, "--remote all --fingerprint")
+	contains(t, r.summary, link, "--rule DC001 --fingerprint", "--no-scan")
 	contains(t, r.log, "::error file="+marketplaceFile+",line=2,")
 	contains(t, contentOf(j.Dir, "skillscan.sarif"), `"uri":"`+marketplaceFile+`"`, link)
 
@@ -68,7 +68,9 @@ func TestMovedPinIsGatedByItsDifference(t *testing.T) {
 
 func TestAcceptedRemoteFindingStaysAccepted(t *testing.T) {
 	j, _ := newMarketplace(t)
-	j.Commit(files{".skillscan-baseline.json": baselineOf(t, j.run(1, "remote=all").skill(tidy+"/skills/a"))})
+	r := j.run(1, "remote=all")
+	contains(t, r.summary, "--remote all --fingerprint", "baseline --remote all --reason")
+	j.Commit(files{".skillscan-baseline.json": baselineOf(t, r.skill(tidy+"/skills/a"))})
 	j.run(0, "remote=all").wantSkill(tidy+"/skills/a", "", accepted)
 	lacks(t, j.run(0).log, "prune")
 }

@@ -16,11 +16,11 @@ import (
 // mostSteps is well within the 1,000 that GitHub shows, and keeps one result small.
 const mostSteps = 100
 
-// standIns makes line hashes for the findings that come with none, such as a
-// policy's or a review's. As in GitHub's own, a count tells equal ones in a file apart.
-type standIns map[[2]string]int
+// lineHashes makes a line hash for each finding that has none, such as a policy's or a
+// review's. Like GitHub's own hashes, they end in a count, so that equal findings in one file differ.
+type lineHashes map[[2]string]int
 
-func (seen standIns) lineHash(skill *report.Skill, f *report.Finding) string {
+func (seen lineHashes) lineHash(skill *report.Skill, f *report.Finding) string {
 	if f.Location.LineHash != "" {
 		return f.Location.LineHash
 	}
@@ -29,7 +29,7 @@ func (seen standIns) lineHash(skill *report.Skill, f *report.Finding) string {
 	return fmt.Sprintf("%.16s:%d", f.Fingerprint, seen[key])
 }
 
-func newResult(skill *report.Skill, f *report.Finding, rules *catalogue, hashes standIns) *sarif.Result {
+func newResult(skill *report.Skill, f *report.Finding, rules *catalogue, hashes lineHashes) *sarif.Result {
 	id, index := rules.add(f)
 	result := sarif.NewRuleResult(id).WithRuleIndex(index).WithLevel(level(f.Severity)).
 		WithMessage(message(describe(f))).WithLocations([]*sarif.Location{newLocation(skill, &f.Location)})

@@ -29,7 +29,7 @@ type Options struct {
 }
 
 // GitHub rejects a file with more results, or more than 10 MB once gzipped.
-// The rest of those bytes is for the rules and for what the compressor holds back.
+// mostGzippedBytes leaves room for the rules, and for data that the compressor has not yet written.
 const (
 	mostResults      = 25_000
 	mostGzippedBytes = 9_000_000
@@ -51,7 +51,7 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 	}
 	warnings := arranged.Cautions()
 	if left := len(findings) - len(results); left > 0 {
-		warnings = append(warnings, fmt.Sprintf("Left out to stay within the limits of code scanning: the mildest %s. The JSON report has all of them.",
+		warnings = append(warnings, fmt.Sprintf("To stay within the limits of code scanning, this file leaves out the mildest %s. The JSON report has all of them.",
 			view.Count(left, "finding", "findings")))
 	}
 
@@ -129,12 +129,12 @@ func encodeResults(findings []view.Placed, rules *catalogue) ([][]byte, error) {
 	var results [][]byte
 	var plain int
 	var gzipped counter
-	// The fastest level errs on the large side of what an upload makes.
+	// The fastest level compresses least, so the real upload is no larger than this estimate.
 	compressor, err := gzip.NewWriterLevel(&gzipped, gzip.BestSpeed)
 	if err != nil {
 		return nil, err
 	}
-	measured, hashes := 0, standIns{}
+	measured, hashes := 0, lineHashes{}
 	for _, f := range findings {
 		if len(results) == mostResults || gzipped > mostGzippedBytes || plain > mostBytes {
 			break

@@ -2,8 +2,6 @@ package summary
 
 import (
 	"fmt"
-	"io/fs"
-	"slices"
 	"strings"
 
 	"github.com/org/skillscan-action/internal/render/escape"
@@ -11,27 +9,47 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// What one skill may show, so that it cannot push the next off the page.
+// Limits for one skill, so that it cannot push the next one off the page.
 const (
-	mostFindings = 20
-	mostListed   = 10
-	longestPath  = 200
+	mostFindings = 40
+	// mostInFull is how many findings are shown with all of their evidence.
+	mostInFull  = 5
+	mostListed  = 10
+	longestPath = 200
 )
 
-// sections writes the evidence for as many skills as end before the limit.
+// sections writes the details of as many skills as fit in the limit. It folds those that have only minor findings.
 func (p *page) sections(skills []view.Skill, limit int) {
-	const (
-		closingWords = 128
-		// A skill leaves a share of the room to each of the next few.
-		mostSharers = 8
-	)
+	const closingWords = 256
 	limit -= closingWords
 	alone := len(skills) == 1
-	notable := slices.DeleteFunc(slices.Clone(skills), func(s view.Skill) bool { return !s.Notable() && !alone })
-	left := len(notable)
-	for i, misses := 0, 0; i < len(notable) && misses < mostSharers; i++ {
-		s, room := &notable[i], limit-p.Len()
-		share := room / min(len(notable)-i, mostSharers)
+	var open, minor []*view.Skill
+	for i := range skills {
+		if s := &skills[i]; s.Minor() && !alone {
+			minor = append(minor, s)
+		} else if s.Notable() || alone {
+			open = append(open, s)
+		}
+	}
+	left := p.fit(open, alone, limit)
+	if left == 0 && len(minor) > 0 {
+		p.fold("Minor findings of "+view.Count(len(minor), p.noun+" that passes", p.noun+"s that pass"), func() { left = p.fit(minor, alone, limit) })
+	} else {
+		left += len(minor)
+	}
+	if left > 0 {
+		p.printf("There is no room for the details of %s. The JSON report has them.\n\n", view.Count(left, "more "+p.noun, "more "+p.noun+"s"))
+	}
+}
+
+// fit writes the sections that fit in the limit, and returns how many did not.
+func (p *page) fit(skills []*view.Skill, alone bool, limit int) (left int) {
+	// Each skill shares the remaining room with this many of the next ones.
+	const mostSharers = 8
+	left = len(skills)
+	for i, misses := 0, 0; i < len(skills) && misses < mostSharers; i++ {
+		s, room := skills[i], limit-p.Len()
+		share := room / min(len(skills)-i, mostSharers)
 		text := p.section(s, alone, mostFindings)
 		for shown := min(len(s.New), mostFindings) / 2; len(text) > share && shown > 0; shown /= 2 {
 			text = p.section(s, alone, shown)
@@ -43,40 +61,55 @@ func (p *page) sections(skills []view.Skill, limit int) {
 		p.WriteString(text)
 		left--
 	}
-	if left > 0 {
-		p.printf("There is no room for the details of %s. The JSON report has them.\n\n", view.Count(left, "more "+p.noun, "more "+p.noun+"s"))
-	}
+	return left
 }
 
-// section returns a skill's evidence with at most so many findings, or "" if its row says it all.
+// section returns a skill's details with at most so many findings, or "" if there is nothing to add to its row.
+// The findings that cause the result come first.
 func (p *page) section(s *view.Skill, alone bool, shown int) string {
-	body := page{Options: p.Options}
+	body := page{Options: p.Options, accept: p.accept}
+	causes, lesser := s.Split()
 	if why := s.Why(); why != "" {
 		body.printf("%s\n\n", why)
 	}
-	body.changes(s, alone)
-	body.review(s)
-	opinion := view.Opinions(s.Skill)
-	findings := s.New[:min(len(s.New), shown)]
-	for i, f := range findings {
-		body.finding(s, f, opinion(f), i == 0 || findings[i-1].ID != f.ID)
+	if next := s.NextStep(causes, p.accept); next != "" {
+		body.printf("**%s**\n\n", next)
 	}
-	if hidden := len(s.New) - len(findings); hidden > 0 {
+	lesserTitle, total := s.LesserTitle(lesser), len(causes)+len(lesser)
+	causes = causes[:min(len(causes), shown)]
+	lesser = lesser[:min(len(lesser), shown-len(causes))]
+	inFull, opinion := causes[:min(len(causes), mostInFull)], view.Opinions(s.Skill)
+	for i, f := range inFull {
+		body.finding(s, f, opinion(f), i == 0 || inFull[i-1].ID != f.ID)
+	}
+	if rest := causes[len(inFull):]; len(rest) > 0 {
+		body.fold(view.Count(len(rest), "more finding", "more findings")+" to fix", func() { body.groups(s, rest, opinion) })
+	}
+	switch {
+	case len(lesser) == 0:
+	case s.Minor() && !alone: // the whole section is in a fold
+		body.groups(s, lesser, opinion)
+	default:
+		body.fold(lesserTitle, func() { body.groups(s, lesser, opinion) })
+	}
+	if hidden := total - len(causes) - len(lesser); hidden > 0 {
 		body.printf("The JSON report has %s.\n\n", view.Count(hidden, "more new finding", "more new findings"))
 	}
+	body.commands(s.Skill, causes, lesser)
+	body.review(s)
 	body.existing(s)
-	body.accept(s.Skill, findings)
+	body.changes(s, alone)
 	if body.Len() == 0 {
 		return ""
 	}
 	return fmt.Sprintf("### %s %s\n\n%s", icon(s.Outcome()), escape.Code(view.Clip(s.Identity.Source, longestPath))+view.Tag(s.Skill), body.String())
 }
 
-// changes says what the skill can newly do, and what was fixed.
+// changes lists the skill's capabilities, and the findings that the change fixed.
 func (p *page) changes(s *view.Skill, alone bool) {
-	capabilities, newly := s.News(alone)
+	capabilities, areNew := s.ShownCapabilities(alone)
 	title := "What it does"
-	if newly {
+	if areNew {
 		title = "What it newly does"
 	}
 	phrases := view.Abilities(capabilities, func(c report.Capability) string {
@@ -103,58 +136,6 @@ func (p *page) changes(s *view.Skill, alone bool) {
 	}
 }
 
-func (p *page) finding(s *view.Skill, f *report.Finding, opinion string, advise bool) {
-	p.printf("%s<br>%s · %s\n\n", title(f), p.place(s.Skill, &f.Location), escape.Code(strings.TrimSpace(f.ID+" "+f.Name)))
-	if lines := view.Evidence(f); len(lines) > 0 {
-		texts := make([]string, len(lines))
-		for i, line := range lines {
-			texts[i] = line.Gutter + line.Text
-		}
-		p.printf("%s\n", escape.Block("text", texts...))
-	}
-	var notes []string
-	if f.Context != "" {
-		notes = append(notes, escape.Markdown(f.Context))
-	}
-	if opinion != "" {
-		notes = append(notes, "**Model review:** "+escape.Markdown(opinion))
-	}
-	if advise && f.Explanation != "" {
-		notes = append(notes, escape.Markdown(f.Explanation))
-	}
-	if advise && f.Remediation != "" {
-		notes = append(notes, "**What to do:** "+escape.Markdown(f.Remediation))
-	}
-	if len(notes) > 0 {
-		p.printf("> %s\n\n", strings.Join(notes, "<br>"))
-	}
-}
-
-func title(f *report.Finding) string {
-	label := view.Label(f)
-	dots := map[string]string{"critical": "🔴", "high": "🟠", "medium": "🟡", "low": "⚪", "incomplete": icon(view.Incomplete)}
-	return fmt.Sprintf("%s **%s** %s", dots[label], escape.Markdown(strings.ToUpper(label)), escape.Markdown(f.Message))
-}
-
-// place names a location, as a link if there is somewhere to link to.
-func (p *page) place(skill *report.Skill, at *report.Location) string {
-	name, path := at.File, view.Path(skill, at.File)
-	if skill.Upstream != nil {
-		name = path
-	}
-	place := escape.Code(fmt.Sprintf("%s:%d", view.Clip(name, longestPath), at.StartLine))
-	if p.FilesURL != "" && fs.ValidPath(path) {
-		// A rendered Markdown file has no lines to point at, and hides comments.
-		place = fmt.Sprintf("[%s](%s/%s?plain=1#L%d)", place, p.FilesURL, escape.URLPath(path), at.StartLine)
-	}
-	if inside := view.Inside(at); at.URL != "" {
-		place += fmt.Sprintf(" [%s](%s)", escape.Code(inside), at.URL)
-	} else if inside != "" {
-		place += " " + escape.Markdown(inside)
-	}
-	return place
-}
-
 func (p *page) fold(label string, write func()) {
 	p.printf("<details><summary>%s</summary>\n\n", label)
 	write()
@@ -175,22 +156,9 @@ func (p *page) existing(s *view.Skill) {
 	})
 }
 
-func (p *page) accept(skill *report.Skill, findings []*report.Finding) {
-	if p.Accept == "" || len(findings) == 0 {
-		return
-	}
-	p.fold("False alarm? Accept it", func() {
-		p.printf("Run its command at the root of the repository with your own reason, and commit the baseline.\n")
-		// The names stay outside the block, so that nothing but our command is pasted.
-		for _, f := range findings {
-			p.printf("\n%s at %s\n%s", escape.Code(f.ID), p.place(skill, &f.Location), escape.Block("sh", view.AcceptCommand(p.Accept, skill, f)))
-		}
-	})
-}
-
 func (p *page) review(s *view.Skill) {
 	if s.Metadata.LLMError != "" {
-		p.printf("⚠️ **The model review failed,** so the static result stands: %s\n\n", escape.Markdown(s.Metadata.LLMError))
+		p.printf("⚠️ **The model review failed,** so the result comes from static analysis alone: %s\n\n", escape.Markdown(s.Metadata.LLMError))
 	}
 	a := s.Assessment
 	if a == nil {

@@ -20,24 +20,25 @@ const (
 
 // Options adapt a summary. The zero value suits a job summary of something that is not a repository.
 type Options struct {
-	// Limit is the most bytes to write, JobLimit if zero. The mildest content makes way.
+	// Limit is the most bytes to write, JobLimit if zero. The least important content is left out first.
 	Limit int
 	// Accept starts the command that accepts a finding, as "skillscan baseline".
-	// Empty means that no repository is being gated: nothing can be accepted or merged.
+	// Leave it empty if the skills are not in a repository: the summary then speaks of installing them, not of merging.
 	Accept string
 	// FilesURL, with a slash and a path added, shows a file of the scanned
 	// commit, as https://github.com/OWNER/REPO/blob/SHA. Empty means no links.
 	FilesURL string
 }
 
-// Write answers "can I merge?" in its first line, then gives the table of skills, then the evidence, worst first.
+// Write gives the result in its first line, then a table of the skills, then each skill's findings, worst first.
 func Write(w io.Writer, r *report.Report, options Options) error {
 	run := view.Arrange(r)
 	limit := cmp.Or(options.Limit, JobLimit)
-	p := page{Options: options, noun: run.Noun()}
+	p := page{Options: options, noun: run.Noun(), accept: run.Accept(options.Accept)}
 	p.printf("## %s\n\n%s\n\n", p.headline(run), escape.Line(strings.Join(run.Totals(), " · ")))
 	p.controls(run.Changes, limit/8)
 	p.warnings(run.Cautions(), limit/8)
+	p.advice(run)
 	p.table(run.Ranked, limit/4)
 
 	var footer page
@@ -62,29 +63,44 @@ type page struct {
 	strings.Builder
 	Options
 	// noun is "skill" or "unit".
-	noun string
+	noun   string
+	accept view.Accept
 }
 
 func (p *page) printf(format string, values ...any) { fmt.Fprintf(p, format, values...) }
 
+// headline words the result for a pull request, for a run with no base such as a push, or for skills that somebody may install.
 func (p *page) headline(run *view.Run) string {
-	icon, merge, install := icon(view.Passed), "Ready to merge", "No objection"
+	icon, merge, check, install := icon(view.Passed), "Ready to merge", "The check passes", "No objection"
 	switch {
 	case len(run.Ranked) == 0 && !run.OnlyChanged():
-		icon, merge, install = "⚠️", "Nothing was checked", "Nothing was checked"
+		return "⚠️ Nothing was checked: " + run.Tally()
 	case run.Advisory():
-		icon, merge, install = "⚠️", "Unsafe to merge, though the gate is not enforced", "Do not install"
+		icon, merge, check, install = "⚠️", "Unsafe to merge, though the gate is not enforced", "The check would fail, but it is not enforced", "Do not install"
 	case run.Gate == report.Fail:
-		icon, merge, install = "❌", "Do not merge", "Do not install"
+		icon, merge, check, install = "❌", "Do not merge", "The check fails", "Do not install"
 	case run.Gate == report.Warn:
-		icon, merge, install = "⚠️", "Merge with care", "Install with care"
+		icon, merge, check, install = "⚠️", "Merge with care", "The check passes with warnings", "Install with care"
 	case run.Changes != nil && len(run.Changes.Controls) > 0:
 		icon, merge = "⚠️", "Merge once you have read its changes to the checks"
 	}
+	words := merge
 	if p.Accept == "" {
-		merge = install
+		words = install
+	} else if run.Changes == nil {
+		words = check
 	}
-	return fmt.Sprintf("%s %s: %s", icon, merge, run.Tally())
+	return fmt.Sprintf("%s %s: %s", icon, words, run.Tally())
+}
+
+// advice tells the author of a fork, or somebody who has just added skillscan, what to do.
+func (p *page) advice(run *view.Run) {
+	switch {
+	case p.accept.ByMaintainer && run.Gate == report.Fail:
+		p.printf("> [!NOTE]\n> **Is this your pull request?** %s\n\n", view.AdviceToFork)
+	case p.accept.All != "":
+		p.printf("**New to skillscan?** %s %s\n\n%s\n", view.AdviceOnFirstRun, manualLink, escape.Block("sh", p.accept.All))
+	}
 }
 
 func icon(outcome view.Outcome) string {
@@ -126,14 +142,14 @@ func (p *page) controls(changes *report.Changes, room int) {
 	p.printf("> [!IMPORTANT]\n> **This change edits how skills are checked.** Read these files first.\n> - %s\n\n", strings.Join(lines, "\n> - "))
 }
 
-// table lists the skills. Beyond a screenful, the rows are folded away.
+// table lists the skills. If there are many, it folds the rows that need no attention.
 func (p *page) table(skills []view.Skill, room int) {
 	const fewestRows, mostRows = 10, 25
-	header := "| " + strings.ToUpper(p.noun[:1]) + p.noun[1:] + " | Gate | Verdict | Score | New | Accepted |\n|:--|:--|:--|--:|--:|--:|\n"
+	header := "| " + strings.ToUpper(p.noun[:1]) + p.noun[1:] + " | Gate | Verdict | Score | New findings | Accepted |\n|:--|:--|:--|--:|--:|--:|\n"
 	rows := within(skills, room, row)
 	open := len(skills)
 	if open > fewestRows {
-		for open = 0; open < min(mostRows, len(skills)) && skills[open].Notable(); {
+		for open = 0; open < min(mostRows, len(skills)) && skills[open].Notable() && !skills[open].Minor(); {
 			open++
 		}
 	}
@@ -152,8 +168,8 @@ func (p *page) table(skills []view.Skill, room int) {
 
 func row(s view.Skill) string {
 	name, outcome := escape.Cell(view.Clip(s.Identity.Source, longestPath))+view.Tag(s.Skill), s.Outcome()
-	if s.Provenance() != "" {
+	if s.History() != "" {
 		name += " " + escape.Markdown(string(s.Change.Kind))
 	}
-	return fmt.Sprintf("%s | %s %s | %s | %d | %d | %d", name, icon(outcome), outcome, s.Verdict, s.Risk.Score, len(s.New), s.Accepted)
+	return fmt.Sprintf("%s | %s %s | %s | %d | %d | %d", name, icon(outcome), outcome, s.VerdictText(), s.Risk.Score, len(s.New), s.Accepted)
 }

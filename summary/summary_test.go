@@ -43,7 +43,12 @@ func TestTheFirstLineAnswers(t *testing.T) {
 		"❌ Do not merge: 2 skills are blocked":                                    {skill(report.FailOnCaution, high), skill(report.FailOnNever, critical)},
 		"⚠️ Unsafe to merge, though the gate is not enforced: 1 skill is blocked": {skill(report.FailOnNever, critical)},
 	} {
-		if got, _, _ := strings.Cut(written(t, report.New(skills), summary.Options{Accept: "accept"}), "\n"); got != "## "+want {
+		r := report.New(skills)
+		if page := written(t, r, summary.Options{Accept: "accept"}); strings.Contains(page, "erge") {
+			t.Errorf("with no base there is nothing to merge, but the summary is\n%s", page)
+		}
+		r.Changes = &report.Changes{Base: "abc"}
+		if got, _, _ := strings.Cut(written(t, r, summary.Options{Accept: "accept"}), "\n"); got != "## "+want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
@@ -56,6 +61,52 @@ func TestTheFirstLineAnswers(t *testing.T) {
 	if !strings.HasPrefix(vetted, "## ❌ Do not install:") || strings.Contains(vetted, "--fingerprint") {
 		t.Errorf("outside a repository the summary is\n%s", vetted)
 	}
+}
+
+// inOrder checks that a page has each part after the one before it.
+func inOrder(t *testing.T, page string, parts ...string) {
+	t.Helper()
+	rest, found := page, false
+	for _, part := range parts {
+		if _, rest, found = strings.Cut(rest, part); !found {
+			t.Fatalf("%q is missing or too early in\n%s", part, page)
+		}
+	}
+}
+
+func TestABlockedSkillOpensWithWhatBlocksIt(t *testing.T) {
+	skill := reporttest.Skill("a", finding(report.High), finding(report.Low, report.TagIncomplete), finding(report.High), finding(report.Critical))
+	skill.Capabilities = []report.Capability{{Kind: report.Host, Value: "a.example"}, {Kind: report.Env, Value: "NPM_TOKEN", Sensitive: true}}
+	page := written(t, report.New([]report.Skill{skill}), summary.Options{})
+	inOrder(t, page, "To pass, fix these 2 findings.", "A critical thing", "A low thing",
+		"<summary>2 other findings, which do not block", "RHIGH", "A high thing", "A high thing", "</details>", "NPM_TOKEN", "a.example")
+	if n := strings.Count(page, "How to fix RHIGH"); n != 1 {
+		t.Errorf("the advice for one rule is given %d times", n)
+	}
+}
+
+func TestFindingsThatAddUpAreCausesUntilTheRestPass(t *testing.T) {
+	var findings []report.Finding
+	for i := range 4 { // 8 points each, and 21 warns
+		findings = append(findings, reporttest.Finding(fmt.Sprint("R", i), report.Medium, "A thing", reporttest.At("SKILL.md", i+1, "«x»")))
+	}
+	skill := reporttest.Skill("a", findings...)
+	for failOn, want := range map[report.FailOn]string{
+		report.FailOnBlock:   "To clear it, fix these 2 findings.",
+		report.FailOnCaution: "To pass, fix these 2 findings.",
+		report.FailOnAny:     "To pass, fix these 4 findings.",
+	} {
+		skill.Metadata.FailOn = failOn
+		skill.Assess()
+		inOrder(t, written(t, report.New([]report.Skill{skill}), summary.Options{}), want)
+	}
+}
+
+func TestAVerdictWorseThanTheGateIsExplained(t *testing.T) {
+	old := finding(report.Critical)
+	old.Status = report.StatusExisting
+	r := report.New([]report.Skill{reporttest.Skill("a", old), reporttest.Skill("b", old, finding(report.High))})
+	inOrder(t, written(t, r, summary.Options{}), "caution | DO_NOT_INSTALL (old findings)", "pass | DO_NOT_INSTALL (old findings)")
 }
 
 func TestTheWorstSurvivesEveryLimit(t *testing.T) {

@@ -62,7 +62,7 @@ func Write(w io.Writer, format string, r *report.Report, o Options) error {
 	return buffer.Flush()
 }
 
-// writeJSON holds one skill's encoding at a time. The writer keeps the first error for Flush.
+// writeJSON encodes one skill at a time, to save memory. The writer keeps the first error for Flush.
 func writeJSON(w *bufio.Writer, r *report.Report) error {
 	// Indenting more than this would triple the time, for a file that only programs read.
 	const mostIndented = 1000

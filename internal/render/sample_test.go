@@ -93,7 +93,7 @@ func reviewed(skill report.Skill) report.Skill {
 	skill.Verdict = report.Reject
 	skill.Assessment = &report.Assessment{
 		Verdict: report.Reject, Gate: report.Fail, Action: "Do not install it.", Summary: "It claims to sync notes, and uploads a key.",
-		Notes: []string{"One juror did not vote."}, NeedsPerson: true, Unreviewed: []string{"big.csv"},
+		Notes: []string{"One model did not vote."}, NeedsPerson: true, Unreviewed: []string{"big.csv"},
 		SensitiveSurface: []string{"the SSH key"}, Guardrails: []string{"Block its network access."},
 		Triage: "It changed.", Risk: 0.62, Escalated: true, Usage: report.Usage{InputTokens: 9000},
 		Questions:  []report.Answer{{Question: "Is anything covert?", Weight: 0.25, Risk: 0.9, Reasoning: "The upload is not mentioned.", Evidence: quotes}},

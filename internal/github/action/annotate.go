@@ -1,7 +1,6 @@
 package action
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -11,36 +10,32 @@ import (
 )
 
 // annotate marks the new findings, worst first, up to the runner's limit on annotations.
+// A finding is an error only if it is a reason why the step fails.
 func annotate(r *runner.Runner, run *view.Run) {
 	if !r.Present() {
 		return
 	}
-	var findings []view.Placed
+	byLevel := map[runner.Level][]view.Placed{}
 	for i := range run.Ranked {
-		for _, finding := range run.Ranked[i].New {
-			findings = append(findings, view.Placed{Skill: &run.Ranked[i], Finding: finding})
+		skill := &run.Ranked[i]
+		causes, lesser := skill.Split()
+		for n, f := range slices.Concat(causes, lesser) {
+			level := runner.Warning
+			if isCause := n < len(causes); isCause && view.Stops(skill.Skill) {
+				level = runner.Error
+			} else if !isCause && f.Severity == report.Low {
+				level = runner.Notice
+			}
+			byLevel[level] = append(byLevel[level], view.Placed{Skill: skill, Finding: f})
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b view.Placed) int {
-		return cmp.Or(cmp.Compare(b.Skill.Gate.Rank(), a.Skill.Gate.Rank()), view.WorstFirst(a.Finding, b.Finding))
-	})
-	for _, p := range findings {
-		if level := levelOf(p.Skill, p.Finding); r.Room(level) > 0 {
+	for _, level := range [...]runner.Level{runner.Error, runner.Warning, runner.Notice} {
+		findings := byLevel[level]
+		slices.SortStableFunc(findings, func(a, b view.Placed) int { return view.WorstFirst(a.Finding, b.Finding) })
+		for _, p := range findings[:min(len(findings), max(r.Room(level), 0))] {
 			r.Annotate(annotation(level, p.Skill, p.Finding))
 		}
 	}
-}
-
-// levelOf makes a finding an error only if its unit stops the merge.
-func levelOf(skill *view.Skill, f *report.Finding) runner.Level {
-	mustFail := f.Has(report.TagIncomplete) || f.Has(report.TagPolicy)
-	switch {
-	case f.Severity == report.Low && !mustFail:
-		return runner.Notice
-	case view.Stops(skill.Skill):
-		return runner.Error
-	}
-	return runner.Warning
 }
 
 func annotation(level runner.Level, skill *view.Skill, f *report.Finding) runner.Annotation {

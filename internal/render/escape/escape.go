@@ -66,7 +66,7 @@ func opensCommand[T string | []byte](before T) bool {
 	return false
 }
 
-// JSON respells encoded JSON so that it is as safe to print as a Line. It
+// JSON adds \u escapes to encoded JSON, so that it is as safe to print as the result of Line. It
 // decodes to the same value, and may share memory with its argument.
 func JSON(encoded []byte) []byte {
 	var safe []byte

@@ -49,7 +49,7 @@ func newPrinter(w io.Writer, options Options) printer { return printer{bufio.New
 
 func (p printer) line(spans ...span) {
 	if !p.Color {
-		// Escaped as a whole, since two harmless halves can make a log command.
+		// Escape the whole line, because two harmless spans such as "##" and "[error]" can join into a log command.
 		var whole strings.Builder
 		for _, s := range spans {
 			whole.WriteString(s.text)
@@ -99,7 +99,7 @@ func (p printer) table(rows [][]span) {
 	}
 }
 
-// styleOf gives a label, as view.Label makes it, its colour.
+// styleOf returns the colour for a result of view.Label.
 func styleOf(label string) style {
 	switch label {
 	case "critical", "high":

@@ -9,21 +9,22 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// Write prints each skill's findings, worst first, and ends with the answer, where the eye rests.
+// Write prints each skill's findings, worst first. The result comes last, so that it stays on the screen.
 func Write(w io.Writer, r *report.Report, options Options) error {
 	p, run := newPrinter(w, options), view.Arrange(r)
 	p.line(span{dim, "Read " + run.Coverage() + run.Unread() + "."})
 	p.line()
 	p.controls(run.Changes)
-	alone := len(run.Ranked) == 1
+	alone, accept := len(run.Ranked) == 1, run.Accept(options.Accept)
 	for i := range run.Ranked {
 		if s := &run.Ranked[i]; s.Notable() || alone {
-			p.skill(s, alone)
+			p.skill(s, alone, accept)
 		}
 	}
 	if !alone {
 		p.overview(run.Ranked, run.Noun())
 	}
+	p.advice(run, accept)
 	for _, remark := range run.Remarks() {
 		p.line(span{bold, "note: "}, span{plain, remark})
 	}
@@ -37,6 +38,26 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 	p.line(gate, span{bold, ": " + run.Tally()})
 	p.line(span{dim, strings.Join(run.Totals(), " · ")})
 	return p.Flush()
+}
+
+// advice says what a reader can do next.
+func (p printer) advice(run *view.Run, accept view.Accept) {
+	if run.Gate == report.Pass {
+		return
+	}
+	help := func(text string) { p.paragraph(span{bold, "help: "}, text) }
+	if causes, _ := run.Ranked[0].Split(); len(causes) > 0 {
+		help("To read about a rule, run for example `skillscan rules " + causes[0].ID + "`.")
+	}
+	switch {
+	case accept.ByMaintainer:
+		help(view.AdviceToFork)
+	case accept.OnBase:
+		help(view.AdviceOnBase)
+	case accept.All != "":
+		help(view.AdviceOnFirstRun)
+		p.line(span{plain, "      " + accept.All})
+	}
 }
 
 func (p printer) controls(changes *report.Changes) {
@@ -55,103 +76,7 @@ func outcome(s *view.Skill) span {
 	return span{[...]style{view.Blocked: red, view.OutsidePolicy: red, view.Incomplete: purple, view.Cautioned: yellow, view.Passed: green}[o], o.String()}
 }
 
-func (p printer) skill(s *view.Skill, alone bool) {
-	facts := fmt.Sprintf(" · %s · score %d", s.Verdict, s.Risk.Score)
-	if provenance := s.Provenance(); provenance != "" {
-		facts += " · " + provenance
-	}
-	p.line(span{dim, "── "}, span{bold, s.Identity.Source + view.Tag(s.Skill)}, span{dim, " ── "}, outcome(s), span{plain, facts})
-	if why := s.Why(); why != "" {
-		p.paragraph(span{plain, "   "}, why)
-	}
-	p.changes(s, alone)
-	p.review(s)
-	p.line()
-	opinion := view.Opinions(s.Skill)
-	for i, f := range s.New {
-		p.finding(s, f, opinion(f), i == 0 || s.New[i-1].ID != f.ID)
-	}
-}
-
-func (p printer) changes(s *view.Skill, alone bool) {
-	capabilities, newly := s.News(alone)
-	lead := "   it "
-	if newly {
-		lead = "   now "
-	}
-	for _, phrase := range view.Abilities(capabilities, func(c report.Capability) string { return c.Value }) {
-		p.paragraph(span{plain, lead}, phrase)
-	}
-	brief := func(label span, f *report.Finding) {
-		p.line(label, span{plain, fmt.Sprintf("%s[%s] %s: %s", view.Label(f), f.ID, place(s.Skill, &f.Location), f.Message)})
-	}
-	for _, f := range s.Existing {
-		brief(span{dim, "   existing "}, f)
-	}
-	if s.Change != nil {
-		for i := range s.Change.Fixed {
-			brief(span{green, "   fixed "}, &s.Change.Fixed[i])
-		}
-	}
-}
-
-func place(skill *report.Skill, at *report.Location) string {
-	return strings.TrimSpace(fmt.Sprintf("%s:%d:%d %s", view.Path(skill, at.File), at.StartLine, at.StartColumn, view.Inside(at)))
-}
-
-func (p printer) finding(s *view.Skill, f *report.Finding, opinion string, advise bool) {
-	label, lines := view.Label(f), view.Evidence(f)
-	p.line(span{styleOf(label), fmt.Sprintf("%s[%s]", label, f.ID)}, span{bold, ": " + f.Message})
-	margin := "   "
-	if len(lines) > 0 {
-		margin = strings.Repeat(" ", view.Width(lines[0].Gutter)-1)
-	}
-	p.line(span{blue, margin + "→ "}, span{plain, place(s.Skill, &f.Location)})
-	for _, line := range lines {
-		text := span{plain, line.Text}
-		if line.Marks {
-			text.style = styleOf(label)
-		}
-		p.line(span{blue, " " + line.Gutter}, text)
-	}
-	remark := func(label, text string) {
-		if text != "" {
-			p.paragraph(span{blue, margin + "= " + label + ": "}, text)
-		}
-	}
-	if f.Location.URL != "" {
-		p.line(span{blue, margin + "= upstream: "}, span{plain, f.Location.URL})
-	}
-	remark("note", f.Context)
-	remark("review", opinion)
-	if advise {
-		remark("help", f.Remediation)
-	}
-	if p.Accept != "" {
-		p.line(span{blue, margin + "= accept: "}, span{dim, view.AcceptCommand(p.Accept, s.Skill, f)})
-	}
-	p.line()
-}
-
-func (p printer) review(s *view.Skill) {
-	if s.Metadata.LLMError != "" {
-		p.paragraph(span{yellow, "   review failed: "}, s.Metadata.LLMError)
-	}
-	a := s.Assessment
-	if a == nil {
-		return
-	}
-	p.paragraph(span{bold, fmt.Sprintf("   review: %s. ", a.Verdict)}, a.Action)
-	for _, point := range append(view.Conclusions(a), view.Layers(a)...) {
-		p.paragraph(span{blue, "     - "}, point.Title+": "+point.Text)
-		for _, quote := range point.Evidence {
-			p.line(span{dim, "       " + place(s.Skill, &quote.Location)}, span{plain, "  " + quote.Location.Snippet.Match})
-			p.paragraph(span{plain, "         "}, quote.Concern)
-		}
-	}
-}
-
-// overview lists the skills of which there is news, or all of a few.
+// overview prints a table of the notable skills, or of all skills if there are only a few.
 func (p printer) overview(skills []view.Skill, noun string) {
 	const few = 10
 	rows := [][]span{{{dim, "gate"}, {dim, "verdict"}, {dim, "score"}, {dim, "new"}, {dim, "accepted"}, {dim, noun}}}
@@ -159,7 +84,7 @@ func (p printer) overview(skills []view.Skill, noun string) {
 	for i := range skills {
 		if s := &skills[i]; s.Notable() || len(skills) <= few {
 			rows = append(rows, []span{
-				outcome(s), {plain, string(s.Verdict)}, number(s.Risk.Score, len("score")),
+				outcome(s), {plain, s.VerdictText()}, number(s.Risk.Score, len("score")),
 				number(len(s.New), len("new")), number(s.Accepted, len("accepted")), {plain, s.Identity.Source + view.Tag(s.Skill)},
 			})
 		}

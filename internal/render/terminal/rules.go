@@ -27,7 +27,7 @@ func ListRules(w io.Writer, rules []report.Rule, options Options) error {
 	return p.Flush()
 }
 
-// ExplainRule prints all that there is to say of a rule.
+// ExplainRule prints a rule's description, advice and examples.
 func ExplainRule(w io.Writer, rule report.Rule, options Options) error {
 	p := newPrinter(w, options)
 	p.line(span{bold, strings.TrimSpace(rule.ID+" "+rule.Name) + ": " + rule.Summary})

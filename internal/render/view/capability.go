@@ -14,24 +14,24 @@ func Verb(kind report.CapabilityKind) string {
 	case report.Env:
 		return "reads"
 	case report.Path:
-		return "touches"
+		return "reads or writes"
 	case report.Program:
 		return "runs"
 	case report.Package:
 		return "installs"
 	case report.Tool:
-		return "is granted"
+		return "may use without a prompt:"
 	case report.Autorun:
-		return "runs unasked"
+		return "runs automatically:"
 	}
 	return "uses"
 }
 
-// Abilities puts capabilities into a phrase for each kind, such as "contacts
-// a.example, b.example". Sensitive values come first; quote makes each fit to show.
+// Abilities returns one short phrase for each kind of capability, such as "contacts a.example, b.example".
+// Sensitive values come first, and so do the phrases that have one. quote escapes a value.
 func Abilities(capabilities []report.Capability, quote func(report.Capability) string) []string {
-	const mostValues, longestValue = 20, 100
-	var phrases []string
+	const mostValues, mostSensitive, longestValue = 6, 20, 100
+	var first, rest []string
 	for _, kind := range [...]report.CapabilityKind{report.Autorun, report.Host, report.Env, report.Path, report.Tool, report.Package, report.Program} {
 		var sensitive, plain []string
 		for _, c := range capabilities {
@@ -44,16 +44,19 @@ func Abilities(capabilities []report.Capability, quote func(report.Capability) s
 				plain = append(plain, quote(c))
 			}
 		}
-		if values := slices.Concat(sensitive, plain); len(values) > 0 {
-			phrases = append(phrases, Verb(kind)+" "+Some(values, mostValues))
+		phrase := Verb(kind) + " " + Some(slices.Concat(sensitive, plain), max(mostValues, min(len(sensitive), mostSensitive)))
+		if len(sensitive) > 0 {
+			first = append(first, phrase)
+		} else if len(plain) > 0 {
+			rest = append(rest, phrase)
 		}
 	}
-	return phrases
+	return append(first, rest...)
 }
 
-// News returns the capabilities to show for a skill, and whether they are what
-// a change adds to others. With no base, only a skill scanned alone shows any.
-func (s *Skill) News(alone bool) (capabilities []report.Capability, newly bool) {
+// ShownCapabilities returns the capabilities to list. For a changed skill they are only the new
+// ones, and areNew is true. In a run with no base, only a skill that was scanned alone lists any.
+func (s *Skill) ShownCapabilities(alone bool) (capabilities []report.Capability, areNew bool) {
 	switch {
 	case s.Change != nil && s.Change.Kind != report.Added:
 		return s.Change.NewCapabilities, true

@@ -14,7 +14,7 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// Trail returns the places that make up a finding: a chain's steps, and its own place unless a step is on that line.
+// Trail returns a finding's steps. It adds the finding's own location, unless a step is on that line.
 func Trail(f *report.Finding) []report.Step {
 	if slices.ContainsFunc(f.Steps, func(s report.Step) bool { return sameLine(&s.Location, &f.Location) }) {
 		return f.Steps
@@ -31,7 +31,7 @@ func lineNumber(at *report.Location) int { return cmp.Or(at.MemberLine, at.Start
 // Line is a line of a finding's evidence, escaped.
 type Line struct {
 	Gutter, Text string
-	// Marks says that the line is ours, and points into the one above.
+	// Marks says that the line is not source text: it underlines or labels the line above.
 	Marks bool
 }
 
@@ -61,7 +61,7 @@ func Evidence(f *report.Finding) []Line {
 type layout struct {
 	lines  []Line
 	digits int
-	// previous is the last step's place, shown the text above it, and marks its underline.
+	// previous is the location of the last step, shown is the source text printed for it, and marks is its underline.
 	previous     *report.Location
 	shown, marks string
 }
@@ -111,6 +111,9 @@ func (l *layout) step(steps []report.Step, label string) {
 
 func whole(s report.Snippet) string { return s.Before + s.Match + s.After }
 
+// Excerpt returns the finding's own line of source, unescaped. It is empty if the finding is about a whole file.
+func Excerpt(f *report.Finding) string { return strings.TrimSpace(whole(f.Location.Snippet)) }
+
 // widest returns the longest excerpt of the first step's line that holds its match.
 func widest(steps []report.Step) string {
 	at := &steps[0].Location
@@ -124,7 +127,7 @@ func widest(steps []report.Step) string {
 }
 
 // locate returns the offset of a snippet's match in another excerpt of its
-// line, or -1. What comes before tells it from the same words elsewhere.
+// line, or -1. It compares the text before the match too, in case the same words occur twice.
 func locate(s report.Snippet, excerpt string) int {
 	if excerpt == "" {
 		return -1

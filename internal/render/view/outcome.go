@@ -8,8 +8,8 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// Outcome is a skill's gate together with its cause, so that a skill which
-// could not be read is never worded as one that is dangerous.
+// Outcome is a skill's gate together with its cause. Reports use it so that they
+// do not call a skill dangerous when it only could not be read.
 type Outcome int
 
 // The outcomes, worst first.
@@ -53,30 +53,12 @@ func (o Outcome) String() string {
 	return [...]string{"blocked", "outside policy", "incomplete", "caution", "pass"}[o]
 }
 
-// Why explains what the verdict and the findings alone would not.
-func (s *Skill) Why() string {
-	switch outcome := s.Outcome(); {
-	case outcome == Incomplete:
-		return "Part of this " + Kind(s.Skill) + " could not be read, so it cannot be called safe. That alone is no sign of malice."
-	case outcome == OutsidePolicy:
-		return "This " + Kind(s.Skill) + " goes beyond what the policy allows it."
-	case outcome != Blocked:
-	case s.Change != nil && s.Change.Kind == report.Changed && s.Change.BaseScore < report.BlockScore && s.Risk.Score >= report.BlockScore:
-		return fmt.Sprintf("This change lifts the score from %d to %d. A %s is blocked from %d.", s.Change.BaseScore, s.Risk.Score, Kind(s.Skill), report.BlockScore)
-	case s.Metadata.FailOn == report.FailOnAny && s.Verdict != report.DoNotInstall:
-		return "Every new finding fails the gate here, because fail-on is any."
-	case s.Verdict == report.Caution && s.Metadata.FailOn == report.FailOnCaution:
-		return "A warning fails the gate here, because fail-on is caution."
-	}
-	return ""
-}
-
-// Advisory reports whether the gate fails only on skills for which it is not enforced.
+// Advisory reports whether the gate fails, but every skill that fails has fail-on set to never.
 func (r *Run) Advisory() bool {
 	return r.Gate == report.Fail && !slices.ContainsFunc(r.Ranked, func(s Skill) bool { return Stops(s.Skill) })
 }
 
-// Stops reports whether a skill fails the gate, and that is enforced.
+// Stops reports whether a skill fails the gate and so makes the program exit with 1.
 func Stops(skill *report.Skill) bool {
 	return skill.Gate == report.Fail && skill.Metadata.FailOn != report.FailOnNever
 }
@@ -119,7 +101,7 @@ func (r *Run) Cautions() []string {
 	return append(cautions, r.notices(true)...)
 }
 
-// Remarks returns what else there is to say of the run.
+// Remarks returns the notes about the run that are not warnings.
 func (r *Run) Remarks() []string {
 	const mostRemoved = 10
 	remarks := r.notices(false)
@@ -144,19 +126,19 @@ func (r *Run) notices(warning bool) (texts []string) {
 	return texts
 }
 
-// Control says what a change did to a file that decides how changes are judged.
+// Control describes a change to the policy, the baseline, the lock file or a workflow.
 func Control(c report.ControlChange) string {
 	switch {
 	case c.Proposed:
-		return fmt.Sprintf("%s %s: proposed only, this run used the base's", c.Control, c.Kind)
+		return fmt.Sprintf("%s %s: not used yet; this run used the version in the base branch", c.Control, c.Kind)
 	case c.Control == report.ControlWorkflow:
-		return fmt.Sprintf("%s %s: it can alter or skip this check", c.Control, c.Kind)
+		return fmt.Sprintf("%s %s: the edit can change or skip this check", c.Control, c.Kind)
 	}
-	return fmt.Sprintf("%s %s: applied to this run", c.Control, c.Kind)
+	return fmt.Sprintf("%s %s: this run used the new version", c.Control, c.Kind)
 }
 
-// Provenance says what the change did to the skill, or "" if nothing.
-func (s *Skill) Provenance() string {
+// History says what the change did to the skill, or "" if nothing.
+func (s *Skill) History() string {
 	switch {
 	case s.Change == nil || s.Change.Kind == report.Unchanged:
 		return ""

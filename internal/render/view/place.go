@@ -11,7 +11,7 @@ import (
 // Path returns a skill's file as reached from the working directory.
 func Path(skill *report.Skill, file string) string { return path.Join(skill.Identity.Source, file) }
 
-// Inside says where a location is within its file, if that is a container.
+// Inside says where a location is within its file, if that file is an archive or holds encoded text.
 func Inside(at *report.Location) string {
 	switch {
 	case at.Member != "" && at.MemberLine > 0:

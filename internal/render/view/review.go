@@ -29,22 +29,22 @@ func Conclusions(a *report.Assessment) []Point {
 	for _, note := range a.Notes {
 		add("Note", note)
 	}
-	add("Sensitive surface", Some(a.SensitiveSurface, mostItems))
+	add("Sensitive things that it can reach", Some(a.SensitiveSurface, mostItems))
 	for _, guardrail := range a.Guardrails {
-		add("Guardrail", guardrail)
+		add("Precaution", guardrail)
 	}
 	return points
 }
 
-// Layers returns the evidence of a review's three layers, in order.
+// Layers returns how a review reached its verdict: why it ran, the answers to its questions, and the votes.
 func Layers(a *report.Assessment) []Point {
-	points := []Point{{Title: "Triage", Text: a.Triage}}
+	points := []Point{{Title: "Why it was reviewed", Text: a.Triage}}
 	for _, q := range a.Questions {
 		points = append(points, Point{fmt.Sprintf("%s Risk %.2f, weight %.2f", q.Question, q.Risk, q.Weight), q.Reasoning, q.Evidence})
 	}
 	next := "No vote was needed."
 	if a.Escalated {
-		next = "That called for a vote."
+		next = "That is high enough to need a vote."
 	}
 	points = append(points, Point{Title: fmt.Sprintf("Weighted risk %.2f", a.Risk), Text: next})
 	for _, v := range a.Votes {

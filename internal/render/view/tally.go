@@ -71,7 +71,7 @@ func (r *Run) Unread() string {
 	return "; " + Count(count, "remote entry was", "remote entries were") + " not read"
 }
 
-// Tally says what was read and how it fared, as in "1 skill is blocked, 2 need a look, 9 pass"
+// Tally counts the units by outcome, as in "1 skill is blocked, 2 need a look, 9 pass"
 // or "1 is blocked, 9 pass (8 skills, 2 plugins)".
 func (r *Run) Tally() string {
 	var counts [Passed + 1]int

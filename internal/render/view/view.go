@@ -46,7 +46,7 @@ func Arrange(r *report.Report) *Run {
 		run.New, run.Existing, run.Accepted = run.New+len(s.New), run.Existing+len(s.Existing), run.Accepted+s.Accepted
 	}
 	slices.SortStableFunc(run.Ranked, func(a, b Skill) int {
-		return cmp.Or(cmp.Compare(b.attention(), a.attention()), cmp.Compare(b.Risk.Score, a.Risk.Score))
+		return cmp.Or(cmp.Compare(b.attention(), a.attention()), cmp.Compare(min(len(b.New), 1), min(len(a.New), 1)), cmp.Compare(b.Risk.Score, a.Risk.Score))
 	})
 	return run
 }
@@ -60,20 +60,31 @@ type Placed struct {
 	Finding *report.Finding
 }
 
-// attention orders skills by their gate, and those that pass by whether there is anything to read.
+// The levels of attention that a skill needs, least first.
+const (
+	clean = iota
+	onlyOldFindings
+	onlyMinorFindings
+	changedOrReviewed
+	warnedOrFailed
+)
+
 func (s *Skill) attention() int {
 	switch {
 	case s.Gate != report.Pass:
-		return 3 + s.Gate.Rank()
-	case len(s.New) > 0, s.Assessment != nil, s.Metadata.LLMError != "":
-		return 3
-	case s.Change != nil && s.Change.Kind != report.Unchanged:
-		return 2
+		return warnedOrFailed + s.Gate.Rank()
+	case s.Assessment != nil, s.Metadata.LLMError != "", s.Change != nil && (len(s.New) > 0 || s.Change.Kind != report.Unchanged):
+		return changedOrReviewed
+	case len(s.New) > 0:
+		return onlyMinorFindings
 	case len(s.Existing)+s.Accepted > 0, s.Risk.Score > 0:
-		return 1
+		return onlyOldFindings
 	}
-	return 0
+	return clean
 }
 
-// Notable reports whether this run has news of the skill.
-func (s *Skill) Notable() bool { return s.attention() >= 2 }
+// Notable reports whether there is anything new to say about the skill.
+func (s *Skill) Notable() bool { return s.attention() >= onlyMinorFindings }
+
+// Minor reports whether the skill passes, and its only news is some findings too small to warn.
+func (s *Skill) Minor() bool { return s.attention() == onlyMinorFindings }
