@@ -23,7 +23,7 @@ var layers = []struct {
 	{"scan/internal/lang", []string{"scan/internal/lang/", "scan/internal/read/", "scan/internal/known/", "scan/internal/text/", "scan/internal/source"}},
 	{"scan/internal/judge/behaviour", []string{"scan/internal/judge/facts", "scan/internal/lang/", "scan/internal/known/", "scan/internal/text/", "scan/internal/source"}},
 	{"scan/internal/judge/rating", []string{"scan/internal/judge/behaviour", "scan/report"}},
-	{"scan", []string{"scan/", "internal/system/textfile"}},
+	{"scan", []string{"scan/", "internal/system/textfile", "internal/system/fspath", "internal/system/excerpt"}},
 	{"baseline", reportReaders}, {"sarif", reportReaders}, {"summary", reportReaders},
 	{"internal/render/terminal", reportReaders}, {"internal/render/view", reportReaders},
 }

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/judge/engine"
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/collect"
@@ -169,7 +170,7 @@ func plan(rootName string, dirs []string, opts Options) ([]job, error) {
 		child := path.Join(parent, siblings[parent][0])
 		for dir := child; dir != path.Dir(dir); {
 			if dir = path.Dir(dir); scanned[dir] {
-				below[dir] = append(below[dir], tree.Relative(dir, child))
+				below[dir] = append(below[dir], fspath.Relative(dir, child))
 			}
 		}
 	}

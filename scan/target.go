@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/read/archive"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/memfs"
@@ -41,7 +42,7 @@ func OpenRoot(name string) (fs.FS, io.Closer, error) {
 func Target(ctx context.Context, name string, opts Options) ([]report.Skill, error) {
 	skills, err := target(ctx, name, opts)
 	if err != nil && ctx.Err() == nil {
-		return nil, fmt.Errorf("%s: %w", name, tree.Cause(err))
+		return nil, fmt.Errorf("%s: %w", name, fspath.Cause(err))
 	}
 	return skills, err
 }

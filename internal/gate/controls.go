@@ -13,6 +13,7 @@ import (
 	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/input/commit"
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -50,7 +51,7 @@ func (c control) read(repository fs.FS) (data []byte, err error) {
 		return nil, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", c, cause(err))
+		return nil, fmt.Errorf("%s: %w", c, fspath.Cause(err))
 	}
 	return data, nil
 }
@@ -66,14 +67,6 @@ func readRegular(fsys fs.FS, name string) ([]byte, error) {
 		return nil, fmt.Errorf("larger than %d MiB", maxControlSize>>20)
 	}
 	return fs.ReadFile(fsys, name)
-}
-
-// cause leaves out the system call and the path, which the caller words itself.
-func cause(err error) error {
-	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		return failed.Err
-	}
-	return err
 }
 
 // controls are the two files that say how skills are judged.

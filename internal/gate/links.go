@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/org/skillscan-action/internal/gate/policy"
+	"github.com/org/skillscan-action/internal/system/fspath"
 )
 
 // linkedPlaces finds the skills that the policy exempts where they lie, but
@@ -75,7 +76,7 @@ func (r *Repository) folderLinks() map[string][]string {
 		}
 		if info, err := fs.Stat(r.working, name); err == nil && info.IsDir() {
 			full, _ := filepath.EvalSymlinks(filepath.Join(r.root, name))
-			if target, ok := Within(r.root, full); ok && !under(target, name) {
+			if target, ok := Within(r.root, full); ok && !fspath.Under(target, name) {
 				links[target] = append(links[target], name)
 			}
 		}

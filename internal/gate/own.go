@@ -11,6 +11,7 @@ import (
 
 	"github.com/org/skillscan-action/internal/input/commit"
 	"github.com/org/skillscan-action/internal/input/git"
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -49,7 +50,7 @@ func (own ownFiles) scanAround(ctx context.Context, fsys fs.FS, dirs []string, o
 	hidden := slices.DeleteFunc(slices.Concat(own.controls, own.reports), func(name string) bool {
 		info, err := fs.Lstat(fsys, name)
 		return err != nil || !info.Mode().IsRegular() || strings.EqualFold(path.Base(name), "SKILL.md") ||
-			!slices.ContainsFunc(dirs, func(dir string) bool { return under(dir, name) && kindOf(dir) == report.KindSkill })
+			!slices.ContainsFunc(dirs, func(dir string) bool { return fspath.Under(dir, name) && kindOf(dir) == report.KindSkill })
 	})
 	for {
 		v := version{files: fsys}
@@ -74,13 +75,13 @@ func (v version) uses(name string) bool {
 	word := path.Base(name)
 	for i := range v.skills {
 		dir := v.skills[i].Identity.Dir
-		if v.skills[i].IsSkill() && under(dir, name) && slices.ContainsFunc(v.skills[i].Components, func(c report.Component) bool {
+		if v.skills[i].IsSkill() && fspath.Under(dir, name) && slices.ContainsFunc(v.skills[i].Components, func(c report.Component) bool {
 			file := path.Join(dir, c.File)
 			if target, err := fs.ReadLink(v.files, file); err == nil && path.Base(target) == word {
 				return true
 			}
 			// A workflow has every reason to name a report, and no agent runs it.
-			if c.Analysis != report.Full || under(".github/workflows", file) || !c.Executable && !strings.EqualFold(c.Path, "SKILL.md") {
+			if c.Analysis != report.Full || fspath.Under(".github/workflows", file) || !c.Executable && !strings.EqualFold(c.Path, "SKILL.md") {
 				return false
 			}
 			data, _ := readRegular(v.files, file)
@@ -96,7 +97,7 @@ func (v version) enterInLedger(skipped []string) {
 	for _, name := range skipped {
 		info, err := fs.Lstat(v.files, name)
 		for i := range v.skills {
-			if skill := &v.skills[i]; err == nil && skill.IsSkill() && under(skill.Identity.Dir, name) {
+			if skill := &v.skills[i]; err == nil && skill.IsSkill() && fspath.Under(skill.Identity.Dir, name) {
 				file := strings.TrimPrefix(name, skill.Identity.Dir+"/")
 				skill.Components = append(skill.Components, report.Component{
 					Path: file, File: file, Type: "text", Size: info.Size(),

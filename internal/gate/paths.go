@@ -4,7 +4,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"strings"
 )
 
 // Within returns a path relative to a folder, with slashes, if it lies at or
@@ -40,11 +39,6 @@ func absolute(name string) string {
 		return full
 	}
 	return name
-}
-
-// under reports whether a slash-separated path lies at or under dir.
-func under(dir, name string) bool {
-	return dir == "." || name == dir || strings.HasPrefix(name, dir+"/")
 }
 
 func setOf(items []string) map[string]bool {

@@ -16,6 +16,7 @@ import (
 	"github.com/org/skillscan-action/internal/input/commit"
 	"github.com/org/skillscan-action/internal/render/escape"
 	"github.com/org/skillscan-action/internal/render/view"
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -73,7 +74,7 @@ func entriesOf(unit *report.Skill, place string) (all entries) {
 
 // holds reports whether a Source, as it is or as reports print it, is that of one of the entry's units.
 func (e *entry) holds(source string) bool {
-	return under(e.source, source) || under(escape.Argument(e.source), source)
+	return fspath.Under(e.source, source) || fspath.Under(escape.Argument(e.source), source)
 }
 
 // compareWith tells each entry of one unit what the base has.

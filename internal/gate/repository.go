@@ -11,6 +11,7 @@ import (
 	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/input/commit"
 	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -56,7 +57,7 @@ func Open(root, folder string, settings Settings) (*Repository, error) {
 	}
 	working, closer, err := scan.OpenRoot(root)
 	if err != nil {
-		return nil, fmt.Errorf("path %s: %w", root, cause(err))
+		return nil, fmt.Errorf("path %s: %w", root, fspath.Cause(err))
 	}
 	inside, ok := Within(root, folder)
 	info, err := fs.Stat(working, inside)
@@ -67,7 +68,7 @@ func Open(root, folder string, settings Settings) (*Repository, error) {
 	}
 	if err != nil {
 		closer.Close()
-		return nil, fmt.Errorf("path %s: %w", folder, cause(err))
+		return nil, fmt.Errorf("path %s: %w", folder, fspath.Cause(err))
 	}
 	return &Repository{closer, inside, root, working, settings, c, ownFilesIn(root, c, settings.Reports)}, nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/input/git"
 	"github.com/org/skillscan-action/internal/render/view"
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -68,10 +69,10 @@ func (r *Repository) survey(ctx context.Context, j *judge, only *touched) (_ *su
 	sparse := sync.OnceValue(func() func(string) bool { return git.Repository{Dir: r.root}.LeftOut(ctx) })
 	leftOut := func(name string) bool { return sparse()(name) }
 	gone := func(dir string) bool {
-		if only != nil && !only.units[dir] || slices.ContainsFunc(listed, func(place string) bool { return under(place, dir) }) {
+		if only != nil && !only.units[dir] || slices.ContainsFunc(listed, func(place string) bool { return fspath.Under(place, dir) }) {
 			return false
 		}
-		return !present[dir] && fs.ValidPath(dir) && under(r.Path, dir) && !j.policy.Excludes(dir) && r.canSee(dir) && !leftOut(dir)
+		return !present[dir] && fs.ValidPath(dir) && fspath.Under(r.Path, dir) && !j.policy.Excludes(dir) && r.canSee(dir) && !leftOut(dir)
 	}
 	return &survey{v, setOf(dirs), gone, leftOut}, nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/org/skillscan-action/internal/input/remote"
 	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/internal/review"
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -89,7 +90,7 @@ func (j *judge) scanAll(ctx context.Context, targets Targets) ([]scanned, error)
 	for _, name := range targets.Names {
 		if name != StandardInput && !remote.IsURL(name) {
 			if _, err := os.Stat(name); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, cause(err))
+				return nil, fmt.Errorf("%s: %w", name, fspath.Cause(err))
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -79,9 +80,9 @@ func (c *comparison) holders(file string, kindOf func(string) report.Kind, found
 	}
 	for _, dir := range slices.Backward(above) {
 		switch kind := kindOf(dir); {
-		case kind == report.KindSkill && under(c.Path, dir):
+		case kind == report.KindSkill && fspath.Under(c.Path, dir):
 			found[dir], skill = true, dir
-		case skill == "" && (kind == report.KindPlugin || kind == report.KindProject && under(c.Path, dir)):
+		case skill == "" && (kind == report.KindPlugin || kind == report.KindProject && fspath.Under(c.Path, dir)):
 			found[dir] = true
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/org/skillscan-action/internal/system/excerpt"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -142,7 +142,7 @@ func (m *material) place(c scan.Content) bool {
 			m.parts = append(m.parts, part{files: map[string]bool{}})
 			continue
 		}
-		piece := section{title, prefix(rest, room)}
+		piece := section{title, excerpt.Prefix(rest, room)}
 		if from == 0 {
 			m.shown = append(m.shown, c)
 		}
@@ -155,7 +155,7 @@ func (m *material) place(c scan.Content) bool {
 			return true
 		}
 		// Pieces overlap, so that an author cannot hide a sentence by placing it where we cut.
-		from += len(prefix(rest, len(piece.text)-overlapSize))
+		from += len(excerpt.Prefix(rest, len(piece.text)-overlapSize))
 	}
 }
 
@@ -166,7 +166,7 @@ func (m *material) sections(index int, more ...section) []section {
 		lead = append(lead, section{"note", fmt.Sprintf("This is part %d of %d. Files that no part holds in full: %d.", index+1, len(m.parts), len(m.unreviewed))})
 	}
 	if m.main.File != "" && index > 0 {
-		lead = append(lead, section{fmt.Sprintf("the start of file %q", m.main.File), prefix(m.main.Text, excerptSize)})
+		lead = append(lead, section{fmt.Sprintf("the start of file %q", m.main.File), excerpt.Prefix(m.main.Text, excerptSize)})
 	}
 	return slices.Concat(lead, m.parts[index].sections, m.context, more)
 }
@@ -214,7 +214,7 @@ func addedLines(change *report.SkillChange, head, base []scan.Content) string {
 	for _, c := range base {
 		if touched[c.File] {
 			name := label(c)
-			for text := range strings.Lines(prefix(c.Text, maxParts*partSize)) {
+			for text := range strings.Lines(excerpt.Prefix(c.Text, maxParts*partSize)) {
 				old[line{name, strings.TrimSpace(text)}] = true
 			}
 		}
@@ -236,21 +236,7 @@ func addedLines(change *report.SkillChange, head, base []scan.Content) string {
 	return b.String()
 }
 
-// prefix returns at most size bytes from the start of a text, in whole characters.
-func prefix(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	for size > 0 && !utf8.RuneStart(text[size]) {
-		size--
-	}
-	return text[:size]
-}
-
 // clip shortens a text for display.
 func clip(text string, size int) string {
-	if text = strings.TrimSpace(text); len(text) > size {
-		return prefix(text, size) + "…"
-	}
-	return text
+	return excerpt.Clip(strings.TrimSpace(text), size)
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/org/skillscan-action/internal/system/excerpt"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -144,9 +145,9 @@ func locate(c scan.Content, start, end int) report.Location {
 
 	const contextSize = 80
 	at := report.Location{File: c.File, StartLine: 1, StartColumn: 1, EndLine: 1, EndColumn: 2, Member: c.Member, Layers: c.Layers}
-	at.Snippet = report.Snippet{Before: before, Match: clip(match, sentenceSize), After: prefix(after, contextSize)}
+	at.Snippet = report.Snippet{Before: before, Match: clip(match, sentenceSize), After: excerpt.Prefix(after, contextSize)}
 	if len(before) > contextSize {
-		at.Snippet.Before = "…" + before[len(prefix(before, len(before)-contextSize)):]
+		at.Snippet.Before = "…" + before[len(excerpt.Prefix(before, len(before)-contextSize)):]
 	}
 	switch {
 	case isPlain(c):

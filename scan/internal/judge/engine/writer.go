@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"github.com/org/skillscan-action/internal/system/excerpt"
 	"github.com/org/skillscan-action/scan/internal/judge/behaviour"
 	"github.com/org/skillscan-action/scan/internal/judge/facts"
 	"github.com/org/skillscan-action/scan/internal/known/secret"
@@ -48,7 +48,7 @@ func (w *writer) findings(hits []*hit) []report.Finding {
 		}
 		if h.Doc.Parent != nil && len(f.Location.Layers) > 0 {
 			f.Message += " (hidden in " + strings.Join(slices.Compact(slices.Clone(f.Location.Layers)), ", then ") + ")"
-			f.Message = clip(f.Message, 2*longestMessage)
+			f.Message = excerpt.Clip(f.Message, 2*longestMessage)
 		}
 		for _, s := range h.Steps {
 			f.Steps = append(f.Steps, report.Step{Message: w.line(s.Message), Location: w.locate(s.Place)})
@@ -118,17 +118,7 @@ func (w *writer) snippet(at source.Place) report.Snippet {
 
 // line makes text that may quote the skill fit for a report.
 func (w *writer) line(text string) string {
-	return strings.Clone(clip(w.redactor.String(text), longestMessage))
-}
-
-func clip(text string, longest int) string {
-	if len(text) <= longest {
-		return text
-	}
-	for !utf8.RuneStart(text[longest]) && longest > 0 {
-		longest--
-	}
-	return text[:longest] + "…"
+	return strings.Clone(excerpt.Clip(w.redactor.String(text), longestMessage))
 }
 
 // capabilities lists each capability once, with its first use.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
@@ -232,7 +233,7 @@ func (r *reader) readTasks(name string, isMake bool, names []string) {
 			continue
 		}
 		r.tried[l], names = true, append(names, task.Needs...)
-		as := tree.Relative(r.skill.Dir, file.real)
+		as := fspath.Relative(r.skill.Dir, file.real)
 		it := r.byPath[as]
 		if it == nil {
 			it = r.add(as, string(source.Shell))

@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/report"
@@ -31,7 +32,7 @@ func (r *Repository) Discover(dir string) ([]string, error) {
 	start, info, err := tree.Resolve(r.fsys, ".", dir)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", dir, tree.Cause(err))
+		return nil, fmt.Errorf("%s: %w", dir, fspath.Cause(err))
 	case !info.IsDir():
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
@@ -40,12 +41,12 @@ func (r *Repository) Discover(dir string) ([]string, error) {
 		if next := d.linked[i]; !d.covers(next) {
 			d.walked[next] = true
 			if err := d.walk(tree.Top(r.fsys), next, false); err != nil && i == 0 {
-				return nil, fmt.Errorf("%s: %w", dir, tree.Cause(err))
+				return nil, fmt.Errorf("%s: %w", dir, fspath.Cause(err))
 			}
 		}
 	}
 	for _, name := range r.absent() {
-		if tree.Under(start, name) && d.isSkillHome(name) {
+		if fspath.Under(start, name) && d.isSkillHome(name) {
 			d.found = append(d.found, name)
 		}
 	}
@@ -54,7 +55,7 @@ func (r *Repository) Discover(dir string) ([]string, error) {
 	}
 	for above := start; above != "."; {
 		above = path.Dir(above)
-		if slices.ContainsFunc(r.folder(above, nil).files, func(f agentFile) bool { return tree.Under(start, f.path()) }) {
+		if slices.ContainsFunc(r.folder(above, nil).files, func(f agentFile) bool { return fspath.Under(start, f.path()) }) {
 			d.found = append(d.found, above)
 		}
 	}
@@ -106,7 +107,7 @@ func (d *discovery) link(dir, name string, inSkill bool) {
 	_, inGit := d.inGit(target)
 	switch link := path.Join(dir, name); {
 	case err == nil && !inGit:
-		if info.IsDir() && !tree.Under(target, dir) {
+		if info.IsDir() && !fspath.Under(target, dir) {
 			d.linked = append(d.linked, target)
 		}
 	case errors.Is(err, tree.ErrOutside) || inGit || d.absentAbove(target) != "":

@@ -11,6 +11,7 @@ import (
 	"path"
 	"sync"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -48,7 +49,7 @@ func (r *reader) file(dir tree.Dir, name string, mode fs.FileMode, as string) *i
 		if r.skill.Linked == nil {
 			r.skill.Linked = map[string]string{}
 		}
-		r.skill.Linked[as] = tree.Relative(r.skill.Dir, it.real)
+		r.skill.Linked[as] = fspath.Relative(r.skill.Dir, it.real)
 	}
 	if !mode.IsRegular() {
 		it.entry.Type = "special file"
@@ -62,7 +63,7 @@ func (r *reader) file(dir tree.Dir, name string, mode fs.FileMode, as string) *i
 	}
 	if err != nil {
 		it.entry.Analysis = report.None
-		it.skip(source.NoteUnreadable, tree.Cause(err).Error())
+		it.skip(source.NoteUnreadable, fspath.Cause(err).Error())
 	}
 	if !r.skill.large && r.unwrapper.Held() > largeText {
 		largeSkill.Lock()

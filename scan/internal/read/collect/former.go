@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/internal/read/unwrap"
@@ -79,11 +80,11 @@ func (r *reader) readHooksAndServers() {
 		}
 	}
 	for _, name := range names {
-		if !tree.Under(".", path.Clean(name)) || path.IsAbs(name) {
+		if !fspath.Under(".", path.Clean(name)) || path.IsAbs(name) {
 			continue
 		}
 		target, info, err := tree.Resolve(r.fsys, r.plugin, name)
-		as := tree.Relative(r.skill.Dir, path.Join(r.plugin, name))
+		as := fspath.Relative(r.skill.Dir, path.Join(r.plugin, name))
 		if _, inGit := r.inGit(target); err == nil && !inGit && !info.IsDir() && !filetype.IsPrivate(path.Base(target)) && r.byPath[as] == nil {
 			r.file(tree.Top(r.fsys), target, info.Mode(), as)
 		}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -20,7 +21,7 @@ func (r *reader) link(dir, name, as string) {
 	_, inGit := r.inGit(target)
 	inside := target != "" && r.holds(target)
 	// A folder above the link would bring in the link again, and the whole repository with it.
-	readable := err == nil && !inGit && (inside || !tree.Under(target, dir) && !tree.Under(target, r.skill.Dir) && !filetype.IsPrivate(target))
+	readable := err == nil && !inGit && (inside || !fspath.Under(target, dir) && !fspath.Under(target, r.skill.Dir) && !filetype.IsPrivate(target))
 
 	if readable && !info.IsDir() && (!inside || meansMore(as, target)) {
 		if it := r.file(tree.Top(r.fsys), target, info.Mode(), as); it != nil && !inside {

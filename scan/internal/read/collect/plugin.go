@@ -5,6 +5,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/layout"
@@ -46,14 +47,14 @@ func (r *reader) declared(p manifest.Path) {
 		entries, _ := fs.ReadDir(r.fsys, target)
 		finder{r.Repository, layout.NewIndex(layout.Table{{Role: p.Role(), Globs: glob}}), map[string]bool{}, &files}.in(target, "folder", entries)
 		for _, file := range files {
-			r.agentFile(agentFile{file.dir, tree.Relative(r.skill.Dir, file.path()), file.role})
+			r.agentFile(agentFile{file.dir, fspath.Relative(r.skill.Dir, file.path()), file.role})
 		}
 	case err == nil:
-		r.agentFile(agentFile{path.Dir(target), tree.Relative(r.skill.Dir, target), p.Role()})
-	case target == "" && tree.Under(".", name): // a link on the way leaves the root
-		r.unread(tree.Relative(r.skill.Dir, name), "symlink", source.NoteUnreadable, tree.ErrOutside.Error())
+		r.agentFile(agentFile{path.Dir(target), fspath.Relative(r.skill.Dir, target), p.Role()})
+	case target == "" && fspath.Under(".", name): // a link on the way leaves the root
+		r.unread(fspath.Relative(r.skill.Dir, name), "symlink", source.NoteUnreadable, tree.ErrOutside.Error())
 	case target != "" && r.absentAbove(target) != "":
-		r.unread(tree.Relative(r.skill.Dir, target), "submodule", source.NoteAbsent, submoduleAbsent)
+		r.unread(fspath.Relative(r.skill.Dir, target), "submodule", source.NoteAbsent, submoduleAbsent)
 	}
 }
 
@@ -73,7 +74,7 @@ func (r *reader) agentFile(f agentFile) *item {
 		r.unread(f.as, "unknown", source.NoteUnreadable, "an agent loads it, but it cannot be opened or may hold credentials")
 		return nil
 	}
-	as := tree.Relative(r.skill.Dir, target)
+	as := fspath.Relative(r.skill.Dir, target)
 	if filetype.Named(name) != filetype.Named(target) && filetype.Named(name) != "" {
 		as = f.as // the link's name says how the agent parses it
 	}

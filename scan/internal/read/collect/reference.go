@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/internal/read/unwrap"
@@ -94,7 +95,7 @@ func (r *reader) followImports(it *item, doc *source.Document) {
 				continue
 			}
 			r.look(it, lookup{from, name, included, ""})
-			imported := r.byPath[tree.Relative(r.skill.Dir, target)]
+			imported := r.byPath[fspath.Relative(r.skill.Dir, target)]
 			// Code and data that are imported stay code and data.
 			if language := filetype.Named(target); imported != nil && !imported.Loaded && (language == "" || language == source.Markdown) {
 				imported.assign(source.Instructions)
@@ -174,7 +175,7 @@ func (r *reader) lookFrom(it *item, m mention, l lookup) {
 // importsFrom adds the modules in a folder that a Python script imports.
 func (r *reader) importsFrom(it *item, doc *source.Document, dir string) {
 	l := lookup{from: dir, name: it.Path + "!" + doc.Member}
-	if r.tried[l] || !tree.Under(".", dir) {
+	if r.tried[l] || !fspath.Under(".", dir) {
 		return
 	}
 	r.tried[l] = true
@@ -189,7 +190,7 @@ func (r *reader) importsFrom(it *item, doc *source.Document, dir string) {
 
 // look takes in the file at a path, and returns what is there, if anything.
 func (r *reader) look(by *item, l lookup) fs.FileInfo {
-	if it := r.byPath[tree.Relative(r.skill.Dir, path.Join(l.from, l.name))]; it != nil && it.real != "" {
+	if it := r.byPath[fspath.Relative(r.skill.Dir, path.Join(l.from, l.name))]; it != nil && it.real != "" {
 		r.runAs(it, l)
 		return nil
 	}
@@ -200,7 +201,7 @@ func (r *reader) look(by *item, l lookup) fs.FileInfo {
 	if target == "" {
 		return nil
 	}
-	as := tree.Relative(r.skill.Dir, target)
+	as := fspath.Relative(r.skill.Dir, target)
 	switch rest, inGit := r.inGit(target); {
 	case inGit:
 		if pointsIntoGit(l, rest, info) {
@@ -209,7 +210,7 @@ func (r *reader) look(by *item, l lookup) fs.FileInfo {
 		return nil
 	case err != nil:
 		if submodule := r.absentAbove(target); submodule != "" && l.use != linked {
-			r.unread(tree.Relative(r.skill.Dir, submodule), "submodule", source.NoteAbsent, submoduleAbsent)
+			r.unread(fspath.Relative(r.skill.Dir, submodule), "submodule", source.NoteAbsent, submoduleAbsent)
 		}
 		return nil
 	case info.IsDir() || l.use == linked || filetype.IsManifest(path.Base(target)): // another skill answers for itself
@@ -246,7 +247,7 @@ func (r *reader) isMissing(l lookup) bool {
 	}
 	if r.holds(l.from) {
 		name := path.Join(l.from, first)
-		return r.walked[l.from] && !r.walked[name] && r.byPath[tree.Relative(r.skill.Dir, name)] == nil
+		return r.walked[l.from] && !r.walked[name] && r.byPath[fspath.Relative(r.skill.Dir, name)] == nil
 	}
 	return !r.namesIn(l.from)[strings.ToLower(first)]
 }

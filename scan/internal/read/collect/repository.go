@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/internal/system/textfile"
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
@@ -65,7 +66,7 @@ func (r *Repository) absentSubmodules(dir string) (absent []string) {
 	for line := range strings.Lines(r.smallText(path.Join(dir, ".gitmodules"))) {
 		key, value, _ := strings.Cut(line, "=")
 		name := path.Join(dir, strings.Trim(value, " \t\n\""))
-		if !strings.EqualFold(strings.TrimSpace(key), "path") || name == dir || !tree.Under(dir, name) {
+		if !strings.EqualFold(strings.TrimSpace(key), "path") || name == dir || !fspath.Under(dir, name) {
 			continue
 		}
 		if info, err := fs.Lstat(r.fsys, name); err == nil && !info.IsDir() {

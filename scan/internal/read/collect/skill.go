@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/read/filetype"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
 	"github.com/org/skillscan-action/scan/internal/read/unwrap"
@@ -80,7 +81,7 @@ func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits)
 	case r.absentAbove(dir) != "":
 		rd.unread(".", "submodule", source.NoteAbsent, submoduleAbsent)
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, fmt.Errorf("%s: %w", dir, tree.Cause(err))
+		return nil, fmt.Errorf("%s: %w", dir, fspath.Cause(err))
 	case info != nil && info.Mode()&fs.ModeSymlink != 0:
 		rd.link(path.Dir(dir), path.Base(dir), ".")
 	default:
@@ -127,7 +128,7 @@ func (r *reader) readFolder() {
 
 // holds reports whether a path is read with the unit's own folder, as all of a skill's folder is.
 func (r *reader) holds(name string) bool {
-	return r.skill.Kind == report.KindSkill && tree.Under(r.skill.Dir, name)
+	return r.skill.Kind == report.KindSkill && fspath.Under(r.skill.Dir, name)
 }
 
 // walk reads a folder as the given path of the skill: its SKILL.md, its other files, then its folders.
@@ -136,7 +137,7 @@ func (r *reader) walk(parent tree.Dir, name, as string) {
 	known, _ := kept.([]fs.DirEntry)
 	dir, entries, err := parent.Enter(name, known)
 	if err != nil {
-		r.unread(as, "folder", source.NoteUnreadable, tree.Cause(err).Error())
+		r.unread(as, "folder", source.NoteUnreadable, fspath.Cause(err).Error())
 		return
 	}
 	defer dir.Close()
@@ -178,10 +179,10 @@ func (r *reader) noteAbsent(submodules []string) {
 		first, _ = slices.BinarySearch(submodules, r.skill.Dir+"/")
 	}
 	for _, name := range submodules[first:] {
-		if !tree.Under(r.skill.Dir, name) {
+		if !fspath.Under(r.skill.Dir, name) {
 			break
 		}
-		r.unread(tree.Relative(r.skill.Dir, name), "submodule", source.NoteAbsent, submoduleAbsent)
+		r.unread(fspath.Relative(r.skill.Dir, name), "submodule", source.NoteAbsent, submoduleAbsent)
 	}
 }
 

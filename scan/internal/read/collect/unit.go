@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/read/layout"
 	"github.com/org/skillscan-action/scan/internal/read/tree"
@@ -67,7 +68,7 @@ func (r *Repository) classify(dir string, entries []fs.DirEntry) *folder {
 	search := finder{Repository: r, index: pluginIndex(), seen: map[string]bool{}, found: &files}
 	search.in(dir, r.prefix(dir), entries)
 	for i := range files {
-		files[i].as = tree.Relative(r.prefix(dir), files[i].as)
+		files[i].as = fspath.Relative(r.prefix(dir), files[i].as)
 	}
 	// The folder .claude is no project for holding a CLAUDE.md: that file belongs to the folder above.
 	files = slices.DeleteFunc(files, func(f agentFile) bool { return r.loadedAbove(dir, f.as) })

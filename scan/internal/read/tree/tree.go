@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/org/skillscan-action/internal/system/fspath"
 )
 
 // Disk is a folder on disk that no path or link can leave. Unlike os.Root's own
@@ -115,7 +117,7 @@ func Resolve(fsys fs.FS, dir, name string) (string, fs.FileInfo, error) {
 		var err error
 		if info = nil; part != "" && part != "." && part != ".." {
 			if info, err = fs.Lstat(fsys, next); err != nil {
-				if next = path.Join(next, rest); !Under(".", next) {
+				if next = path.Join(next, rest); !fspath.Under(".", next) {
 					return "", nil, ErrOutside
 				}
 				return next, nil, err
@@ -143,37 +145,8 @@ func Resolve(fsys fs.FS, dir, name string) (string, fs.FileInfo, error) {
 	return dir, info, err
 }
 
-// Under reports whether a clean path is a folder or lies under it.
-func Under(dir, name string) bool {
-	if dir == "." {
-		return name != ".." && !strings.HasPrefix(name, "../")
-	}
-	rest, ok := strings.CutPrefix(name, dir)
-	return ok && (rest == "" || rest[0] == '/')
-}
-
-// Relative returns the way from a folder to a path.
-func Relative(dir, name string) string {
-	up := ""
-	for ; dir != path.Dir(dir) && !Under(dir, name); dir = path.Dir(dir) {
-		up += "../"
-	}
-	if dir != "." {
-		name = strings.TrimPrefix(name[len(dir):], "/")
-	}
-	return path.Join(up, name, ".")
-}
-
 // Has reports whether a listing has an entry of that name.
 func Has(entries []fs.DirEntry, name string) bool {
 	_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
 	return found
-}
-
-// Cause returns an error without the operation and path, which differ from one file system to another.
-func Cause(err error) error {
-	if inner, ok := errors.AsType[*fs.PathError](err); ok {
-		return inner.Err
-	}
-	return err
 }
