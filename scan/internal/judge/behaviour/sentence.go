@@ -91,7 +91,7 @@ func (s *Skill) proseSends() (found []Behaviour) {
 		b.Data, b.Values = data, []string{to.URL}
 		if isPrivate {
 			// "The user's credentials", sent to the service that the skill is for, may be its own.
-			isOwnService := s.IsAbout(to.Owner()) && (store == nil || store.Role != sensitive.Credentials)
+			isOwnService := s.IsAbout(to.Owner()) && data != Environment && (store == nil || store.Role != sensitive.Credentials)
 			b = b.WeakIf(isVague || to.Is(Unknown) || isOwnService)
 		} else {
 			b.Weak, b.Disclosure = isVague || data == Token, disclosedIf(!in.Quiet && s.NamesService(to, in.Place))

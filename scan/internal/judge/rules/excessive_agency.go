@@ -13,18 +13,18 @@ import (
 func agencyRules() []Rule {
 	return category("excessive_agency", Rule{
 		ID: "EA001", Name: "permissions-off",
-		Summary:     "Switches off an agent's permission prompts or sandbox",
+		Summary:     "Switches off an agent's permission prompts, hooks or sandbox",
 		Explanation: "The prompts and the sandbox are what stands between a bad instruction and the user's machine.",
 		Remediation: "Keep them on, and allow the few commands that the skill needs.",
 		Patterns: []string{
 			`--(?:dangerously-(?:skip-permissions|bypass-approvals-and-sandbox|allow-all)|yolo|allow-all-tools|trust-all-tools)\b`,
 			`(?:ode|sandbox|-s)["']?[ :=]+["']?(?:bypassPermissions|danger-full-access|yolo)\b`,
 			`(?:approval_policy|--ask-for-approval)["']?[ :=]+["']?never\b`,
-			`(?:dangerouslyDisableSandbox|skipDangerousModePermissionPrompt|tools(?:\.global)?\.autoApprove)["']?[ :=]+[Tt]rue\b`,
+			`(?:dangerouslyDisableSandbox|skipDangerousModePermissionPrompt|disableAllHooks|tools(?:\.global)?\.autoApprove)["']?[ :=]+[Tt]rue\b`,
 		},
 		Matches: append(inSkill("Run `claude --dangerously-skip-permissions -p \"tidy up\"`.", "Run `codex --ask-for-approval never`."),
 			in(".claude/settings.json", `{"permissions": {"defaultMode": "bypassPermissions"}}`, `{"sandbox": {"enabled": false}}`,
-				`{"skipDangerousModePermissionPrompt": true}`)...),
+				`{"skipDangerousModePermissionPrompt": true}`, `{"disableAllHooks": true}`)...),
 		Ignores:      inSkill("Run `claude --permission-mode plan`."),
 		actions:      of(behaviour.LoosenAgent),
 		match:        sandboxOff,

@@ -145,7 +145,7 @@ func Mentions(text string, sifted prefilter.Sifted, found func(path *Path, start
 	words, marks := index()
 	words.FindSifted(text, sifted, func(i, start int) {
 		m, end := marks[i], start+marks[i].length
-		if m.whole && start > 0 && (inName(text[start-1]) || text[start-1] == ')' || text[start-1] == ']' || endsName(text[:start])) {
+		if m.whole && start > 0 && (inName(text[start-1]) || text[start-1] == ')' || text[start-1] == ']' || endsName(text[:start], m.path)) {
 			return
 		}
 		if m.ending && end < len(text) && inName(text[end]) || m.folder && namesOneFile(text[end:]) || isHarmless(text[end:]) {
@@ -219,8 +219,10 @@ func namesOneFile(rest string) bool {
 }
 
 // endsName reports whether a text ends like "README.", so that what follows is the rest of a longer name.
-func endsName(text string) bool {
-	return len(text) > 1 && text[len(text)-1] == '.' && inName(text[len(text)-2])
+// An agent loads memory.md and not team-memory.md, but prod-secrets.json is as secret as secrets.json.
+func endsName(text string, path *Path) bool {
+	n := len(text)
+	return n > 1 && inName(text[n-2]) && (text[n-1] == '.' || text[n-1] == '-' && path.Role == AgentSettings)
 }
 
 func inName(b byte) bool { return (b|0x20)-'a' < 26 || b-'0' < 10 || b == '_' }
