@@ -32,7 +32,7 @@ type Context struct {
 	Guard *Trace
 	// Unasked says that a hook or the like starts the code.
 	Unasked bool
-	// FromTest says that only a file in a folder of tests leads to the act.
+	// FromTest says that a test, or test data, leads to the act.
 	FromTest bool
 	// Endless says that the act is repeated for ever, without a pause.
 	Endless bool

@@ -14,6 +14,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/lang/script"
 	"github.com/org/skillscan-action/scan/internal/lang/shell"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
 
 // Guard runs one document's analysis, and survives its panic.
@@ -127,6 +128,11 @@ func (t *tracer) document(doc *source.Document) {
 	}
 }
 
+// isTestFile reports whether a script is named as test runners expect, in a folder of tests.
+func isTestFile(doc *source.Document) bool {
+	return source.IsTestData(doc.File.Path) && wordlist.AnyIn(path.Base(doc.File.Path), ".test.|.spec.|_test.|test_")
+}
+
 func hasEvaluator(language source.Language) bool {
 	return language.IsCode() && language != source.OtherCode
 }
@@ -165,6 +171,7 @@ func (t *tracer) start(doc *source.Document, language source.Language, call flow
 	return s.runs.Do(t.Machine, given, len(doc.Text), func() flow.Value {
 		defer func(outer flow.Context) { t.Context = outer }(t.Context)
 		t.Setting, t.Elevated = flow.Script, false
+		t.FromTest = t.FromTest || isTestFile(doc)
 		before, first := len(t.Acts), s.module == nil && doc.Regions == nil && language == doc.Language
 		var printed flow.Value
 		if language == source.Python || language == source.JavaScript {
