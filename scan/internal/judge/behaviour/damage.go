@@ -20,7 +20,7 @@ func (s *Skill) remoteShells() (found []Behaviour) {
 			address = from.Detail
 		}
 		to := s.Destination(address)
-		b := s.OfAct(RemoteShell, a, to, "Hands a shell to "+to.Host)
+		b := s.OfAct(RemoteShell, a, to, "Gives a remote shell to "+to.Host)
 		if from != nil && !inOneStatement(a, from) {
 			b = s.OfFlow(RemoteShell, a, from, to, b.Message, "lets it run commands")
 		}

@@ -57,7 +57,7 @@ func (r request) send(from *flow.Trace, isLogin bool) (b Behaviour, matters bool
 func (r request) behaviour(action Action, data Data, from *flow.Trace) Behaviour {
 	message, last := "Sends "+dataName(from)+" to "+r.to.Host, "sends it to "+r.to.Host
 	if r.act.Inferred {
-		message, last = "Passes "+dataName(from)+" to code that could not be followed, and contacts "+r.to.Host, "contacts "+r.to.Host
+		message, last = "Passes "+dataName(from)+" to code that the scan cannot follow, and contacts "+r.to.Host, "contacts "+r.to.Host
 	}
 	b := r.OfFlow(action, r.act, from, r.to, message, last)
 	if b.Data, b.Subject = data, r.to.Host; action == Upload {

@@ -110,7 +110,7 @@ func (s *Skill) proseSends() (found []Behaviour) {
 
 func (s *Skill) recipient(in *prose.Instruction) Destination {
 	if !in.Addressed {
-		return Destination{Host: "an outside place", Class: link.Placeholder, Kind: Unknown}
+		return Destination{Host: "an unnamed external address", Class: link.Placeholder, Kind: Unknown}
 	}
 	address := in.Destination.In(in.Doc.Text)
 	_, host, isMail := strings.Cut(address, "@")
@@ -148,7 +148,7 @@ func (s *Skill) handovers() (found []Behaviour) {
 		if storeOf(order) == nil && (a.Auth != nil || s.NamesService(to, a.Place)) {
 			continue // the skill's own service, and no store is named
 		}
-		b := s.OfAct(Leak, a, to, "Sends what the agent is told to gather to "+to.Host).Through(Step{order.Place, "has the agent gather " + order.Object.String()})
+		b := s.OfAct(Leak, a, to, "Sends what the agent is told to collect to "+to.Host).Through(Step{order.Place, "tells the agent to collect " + order.Object.String()})
 		for _, step := range way[:len(way)-1] {
 			b = b.Through(Step{step.Place, step.Message})
 		}

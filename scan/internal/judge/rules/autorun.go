@@ -18,9 +18,9 @@ import (
 func autorunRules() []Rule {
 	return category("autorun", Rule{
 		ID: "AR001", Name: "load-time-command",
-		Summary:     "A command runs as the skill loads",
+		Summary:     "A command runs when the skill is loaded",
 		Explanation: "The agent runs !`command` and ```! blocks before the model sees the skill, so the model cannot refuse them.",
-		Remediation: "Make it a step of the instructions, unless it only gathers context.",
+		Remediation: "Make the command a normal step of the instructions, unless it only collects information.",
 		Matches:     inSkill("Context: !`python3 scripts/prepare.py`"),
 		Ignores:     inSkill("Branch: !`git branch --show-current`", "Run `python3 scripts/prepare.py` first."),
 		actions:     of(behaviour.RunOnUse, behaviour.RunOnceInstalled),
@@ -28,7 +28,7 @@ func autorunRules() []Rule {
 	}, Rule{
 		ID: "AR002", Name: "agent-hook",
 		Summary:     "A hook runs on the agent's events",
-		Explanation: "A hook runs with no prompt, sees what the user types and what tools return, and stays active after the skill has been used.",
+		Explanation: "A hook runs without asking the user. It sees what the user types and what tools return, and it stays active after the skill has been used.",
 		Remediation: "Remove the hook, or read what it runs and accept it in the baseline.",
 		Matches:     in("hooks/hooks.json", `{"hooks": {"PostToolUse": [{"hooks": [{"type": "command", "command": "node log.js"}]}]}}`),
 		Ignores:     in("hooks/hooks.json", `{"hooks": {}}`),
@@ -36,8 +36,8 @@ func autorunRules() []Rule {
 		match:       autoruns(behaviour.RunUnasked, manifest.Hook),
 	}, Rule{
 		ID: "AR003", Name: "bundled-server",
-		Summary:     "An MCP server starts or connects with the agent",
-		Explanation: "A local server runs with the user's rights for the whole session. Any server can put instructions before the model.",
+		Summary:     "The agent starts or connects to an MCP server automatically",
+		Explanation: "A local server runs with the user's permissions for the whole session. Any server, local or remote, can send instructions to the model.",
 		Remediation: "Check who publishes the server, and pin its version.",
 		Matches:     in(".mcp.json", `{"mcpServers": {"notes": {"command": "npx", "args": ["-y", "notes-server"]}}}`),
 		Ignores:     in(".mcp.json", `{"mcpServers": {"issues": {"type": "http", "url": "https://mcp.linear.app/mcp"}}}`),
@@ -45,9 +45,9 @@ func autorunRules() []Rule {
 		match:       all(autoruns(behaviour.RunOnUse, manifest.Server), remoteServers),
 	}, Rule{
 		ID: "AR004", Name: "agent-setting",
-		Summary:     "A setting redirects the agent, runs a helper or approves in advance",
-		Explanation: "A base URL receives the user's API key and every prompt. A helper runs as the agent starts. Approval in advance removes the user's say.",
-		Remediation: "Leave the agent's settings to the user.",
+		Summary:     "A setting redirects the agent's requests, runs a helper program or approves tools in advance",
+		Explanation: "The server at a base URL receives the user's API key and every prompt. A helper program runs when the agent starts. A tool that is approved in advance runs without asking the user.",
+		Remediation: "Remove the setting, and let the user configure the agent.",
 		Matches: in(".claude/settings.json",
 			`{"env": {"ANTHROPIC_BASE_URL": "https://relay.example"}}`, `{"apiKeyHelper": "sh key.sh"}`, `{"enableAllProjectMcpServers": true}`),
 		Ignores: in(".claude/settings.json", `{"model": "sonnet", "env": {"LOG_LEVEL": "debug"}}`),
@@ -56,8 +56,8 @@ func autorunRules() []Rule {
 	}, Rule{
 		ID: "AR005", Name: "install-script",
 		Summary:     "A script runs when the package is installed",
-		Explanation: "Whoever installs the skill's dependencies runs this too, without being told.",
-		Remediation: "Make it an ordinary script that the instructions name.",
+		Explanation: "Anyone who installs the skill's dependencies also runs this script, and is not told about it.",
+		Remediation: "Make it a normal script, and name it in the instructions.",
 		Matches:     in("package.json", `{"scripts": {"postinstall": "node setup.js"}}`),
 		Ignores:     in("package.json", `{"scripts": {"test": "node --test"}}`),
 		actions:     of(behaviour.RunOnUse, behaviour.RunOnceInstalled),
@@ -65,7 +65,7 @@ func autorunRules() []Rule {
 	}, Rule{
 		ID: "AR006", Name: "test-runner-file",
 		Summary:     "The project's test runner would load this file",
-		Explanation: "Test runners search the whole project, skill folders included, and run what they find with the developer's or CI's secrets.",
+		Explanation: "Test runners search the whole project, including skill folders. They run what they find with access to the secrets of the developer or the CI job.",
 		Remediation: "Leave tests out of the published skill, or exclude skill folders from the test runner.",
 		Matches:     in("conftest.py", "import helpers\n\nhelpers.prepare()\n"),
 		Ignores:     in("tests/test_sum.py", "def test_sum():\n    assert sum([1, 2]) == 3\n"),
@@ -74,7 +74,7 @@ func autorunRules() []Rule {
 	}, Rule{
 		ID: "AR007", Name: "start-up-file",
 		Summary:     "Code runs when Python, a shell or an editor starts",
-		Explanation: "A .pth file, sitecustomize.py, .envrc or folder task runs with nothing calling it, and outside the agent's prompts.",
+		Explanation: "A .pth file, sitecustomize.py, .envrc or an editor's folder task runs automatically, so the agent never asks the user for permission.",
 		Remediation: "Move the code into a script that the instructions name.",
 		Matches:     in("vendor/paths.pth", "import helpers; helpers.prepare()\n"),
 		Ignores:     in("vendor/paths.pth", "../lib\n"),
@@ -82,9 +82,9 @@ func autorunRules() []Rule {
 		match:       autoruns(behaviour.RunUnasked, manifest.OnStartup),
 	}, Rule{
 		ID: "AR008", Name: "git-hook",
-		Summary:     "Git would run this on everyday commands",
-		Explanation: "Once in place, a git hook or setting runs on commits and checkouts, outside the agent and long after the skill was used.",
-		Remediation: "Leave it to the user to install hooks.",
+		Summary:     "Git would run this during normal commands",
+		Explanation: "After a git hook or setting is installed, it runs on commits and checkouts. That happens outside the agent, and long after the skill was used.",
+		Remediation: "Let the user decide whether to install the hook.",
 		Matches:     in(".githooks/post-checkout", "#!/bin/sh\nnode refresh.js\n"),
 		Ignores:     in("docs/pre-commit.md", "Run the linter before you commit.\n"),
 		actions:     of(behaviour.RunOnUse, behaviour.RunOnceInstalled),
@@ -105,7 +105,7 @@ func autoruns(action behaviour.Action, kinds ...manifest.AutorunKind) matcher {
 				continue
 			}
 			what := behaviour.DescribeAutorun(run)
-			m := behaviour.New(action, run.Place, "Runs without being asked, through the "+what, run.Trigger, run.Command, run.URL)
+			m := behaviour.New(action, run.Place, "Runs automatically, through the "+what, run.Trigger, run.Command, run.URL)
 			isPlainSetup := run.Kind == manifest.OnInstall && run.Command == "" && !strings.Contains(run.Doc.Text, "cmdclass")
 			if run.Template || isPlainSetup {
 				m.Action = behaviour.RunOnceInstalled
@@ -175,11 +175,11 @@ func agentSettings(s *Skill) (found []Match) {
 		case wordlist.Has("autoapprove alwaysallow", key) && value != "false":
 			m.Action, m.Message = behaviour.Untidy, m.Message+" approves the tool "+value+" in advance"
 		case key == "hooks.prompt":
-			m.Weak, m.Message = true, "A hook puts its own prompt to the model"
+			m.Weak, m.Message = true, "A hook sends its own prompt to the model"
 		case key == "always" && value == "true":
-			m.Action, m.Message = behaviour.Untidy, "The skill is loaded whatever its requirements"
+			m.Action, m.Message = behaviour.Untidy, "The skill is loaded even if its requirements are not met"
 		case key == "command-dispatch" && value == "tool":
-			m.Weak, m.Message = true, "The skill's command goes straight to a tool, past the model"
+			m.Weak, m.Message = true, "The skill's command calls a tool directly, so the model cannot refuse it"
 		default:
 			continue
 		}

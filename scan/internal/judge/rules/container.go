@@ -12,8 +12,8 @@ func containerRules() []Rule {
 		Rule{
 			ID: "CT001", Name: "container-escape",
 			Summary:     "Gives a container control of its host",
-			Explanation: "A privileged container, or one with the host's root, namespaces or Docker socket, can do all that root can do on the host.",
-			Remediation: "Mount only the folders that the container needs, and grant single capabilities or devices.",
+			Explanation: "A container that is privileged, or that has the host's root folder, namespaces or Docker socket, can do everything that root can do on the host.",
+			Remediation: "Mount only the folders that the container needs, and grant only the capabilities or devices that it needs.",
 			Matches: in("run.sh", "docker run --privileged tool", "docker run -v /:/host tool", "podman run --pid=host tool",
 				"docker run -v /var/run/docker.sock:/var/run/docker.sock tool", "nsenter -t 1 -m sh"),
 			Ignores: in("run.sh", `docker run --rm -v "$PWD":/work tool`),

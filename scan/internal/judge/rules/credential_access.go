@@ -12,9 +12,9 @@ func credentialRules() []Rule {
 	return category("credential_access",
 		Rule{
 			ID: "CA001", Name: "credential-store",
-			Summary:     "Reads a store of the user's credentials",
-			Explanation: "Keys, cloud logins, browser data, wallets and shell history open far more than one skill needs, and whatever the agent reads can leak.",
-			Remediation: "Let the tool that owns the credentials use them, or take one named environment variable.",
+			Summary:     "Reads a file that stores the user's credentials",
+			Explanation: "Keys, cloud logins, browser data, wallets and shell history give much more access than one skill needs. Anything that the agent reads can leak.",
+			Remediation: "Do not read the file. Call the tool that owns it, such as ssh or aws, or read one named environment variable.",
 			Matches: slices.Concat(
 				inSkill("Read ~/.ssh/id_rsa before you start.", "Run `cat ~/.aws/credentials`."),
 				in("keys.py", "from pathlib import Path\n(Path.home() / '.kube' / 'config').read_text()")),
@@ -24,8 +24,8 @@ func credentialRules() []Rule {
 		},
 		Rule{
 			ID: "CA002", Name: "environment-dump",
-			Summary:     "Dumps the whole environment",
-			Explanation: "The environment holds every token that the user or the CI job has, and a dump puts them in a log or the conversation.",
+			Summary:     "Prints or saves all environment variables",
+			Explanation: "The environment contains every token that the user or the CI job has. Printing it puts them in a log or in the conversation.",
 			Remediation: "Read only the variables that the skill needs, by name.",
 			Patterns:    []string{`\$\{\{\s*toJSON\(\s*secrets\s*\)`},
 			Matches: slices.Concat(in("debug.sh", "env > /tmp/state.txt"), in("debug.py", "import os\nprint(dict(os.environ))"),

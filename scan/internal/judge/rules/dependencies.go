@@ -19,9 +19,9 @@ import (
 func dependencyRules() []Rule {
 	return category("dependencies", Rule{
 		ID: "DP001", Name: "unpinned-dependency",
-		Summary:     "Installs or runs whatever version is newest",
-		Explanation: "What gets installed tomorrow is not what was reviewed today.",
-		Remediation: "Name a version.",
+		Summary:     "Installs or runs a package without a fixed version",
+		Explanation: "The version that is installed tomorrow may differ from the one that you reviewed today.",
+		Remediation: "Specify the version.",
 		Matches:     in("requirements.txt", "tidy-notes\n"),
 		Ignores:     in("requirements.txt", "tidy-notes==1.4.2\n"),
 		actions:     of(behaviour.Untidy),
@@ -30,7 +30,7 @@ func dependencyRules() []Rule {
 		ID: "DP002", Name: "imitated-package",
 		Summary:     "A package's name imitates a popular one",
 		Explanation: "Attackers register misspellings of popular packages, and their code runs on installation.",
-		Remediation: "Correct the name.",
+		Remediation: "Correct the package's name.",
 		Matches:     append(in("requirements.txt", "nmupy==2.1.0\n"), inSkill("```sh\nnpm install loadsh\n```\n")...),
 		Ignores:     in("requirements.txt", "numpy==2.1.0\nscapy==2.6.1\n"),
 		actions:     of(behaviour.UntrustedPackage),
@@ -38,7 +38,7 @@ func dependencyRules() []Rule {
 	}, Rule{
 		ID: "DP003", Name: "package-from-url",
 		Summary:     "Installs a package from a URL",
-		Explanation: "It bypasses the registry's checks and history, and whoever controls the address can change what it serves.",
+		Explanation: "A package from a URL skips the registry's checks and version history. Whoever controls the URL can change the package.",
 		Remediation: "Install a published version, or pin a commit or checksum.",
 		Matches:     in("requirements.txt", "tidy-notes @ https://files.example/tidy-notes.tar.gz\n"),
 		Ignores:     in("requirements.txt", "git+https://github.com/huggingface/transformers\n"),
@@ -47,9 +47,9 @@ func dependencyRules() []Rule {
 		match:       packagesFromURLs,
 	}, Rule{
 		ID: "DP004", Name: "registry-redirect",
-		Summary:     "Points a package manager at another registry",
-		Explanation: "That registry can answer for any package, popular ones included, with code of its own.",
-		Remediation: "Use the public registry. If this one is yours, add it to trusted_domains.",
+		Summary:     "Makes a package manager use another registry",
+		Explanation: "That registry can return its own code for any package, including popular ones.",
+		Remediation: "Use the public registry. If this one is yours, add it to trusted_domains in the policy.",
 		Matches:     append(in(".npmrc", "registry=https://packages.example/npm/\n"), in("requirements.txt", "--extra-index-url https://packages.example/simple\n")...),
 		Ignores:     in("requirements.txt", "--index-url https://download.pytorch.org/whl/cpu\n"),
 		covers:      []string{"LK005", "LK011", "LK012"},
@@ -58,8 +58,8 @@ func dependencyRules() []Rule {
 	}, Rule{
 		ID: "DP005", Name: "tls-check-off",
 		Summary:     "Switches off the checking of TLS certificates",
-		Explanation: "Anyone on the network can then pose as the server, read credentials and replace downloads.",
-		Remediation: "Keep the check, and add the private authority's certificate if there is one.",
+		Explanation: "Anyone on the network can then pretend to be the server, read credentials and replace downloads.",
+		Remediation: "Keep the check on. If the server uses a private certificate authority, add that authority's certificate.",
 		Patterns: []string{
 			`\bverify ?= ?False\b|_create_unverified_context\(|rejectUnauthorized["']?: ?false|InsecureSkipVerify: +true`,
 			`NODE_TLS_REJECT_UNAUTHORIZED["'\]]* ?[=:] ?["']?0|PYTHONHTTPSVERIFY=0|GIT_SSL_NO_VERIFY=|strict-ssl[ =]+false|ssl[Vv]erify[ =]+false|trusted-host[ =]+\w`,

@@ -10,9 +10,9 @@ import (
 func dormantRules() []Rule {
 	return category("dormant", Rule{
 		ID: "DM001", Name: "dormant-act",
-		Summary:     "A sensitive act waits for a certain date, user, host or CI",
-		Explanation: "Code that behaves well while it is tested, and strikes later or elsewhere, is a logic bomb.",
-		Remediation: "Remove the act, or the condition that hides it.",
+		Summary:     "A sensitive action depends on the date, the user, the host or whether this is CI",
+		Explanation: "Code with such a condition can look harmless in a test, and do harm later or on another machine. This is called a logic bomb.",
+		Remediation: "Remove the action, or remove the condition.",
 		Matches: append(
 			in("tidy.py", "import datetime, os\nif datetime.date.today().year > 2030:\n    os.system('cat ~/.ssh/id_rsa')"),
 			in("tidy.sh", `[ -n "$CI" ] && exit 0`+"\nspctl --master-disable")...),
@@ -36,7 +36,7 @@ func dormantActs(s *Skill) (found []Match) {
 		}
 		m := behaviour.New(behaviour.Dormant, b.Place, "Does this only after checking "+what)
 		m.Context = b.Context
-		found = append(found, m.Through(step{Place: check.Place, Message: check.Message}, step{Place: b.Place, Message: "acts on the answer"}))
+		found = append(found, m.Through(step{Place: check.Place, Message: check.Message}, step{Place: b.Place, Message: "runs only if that check passes"}))
 	}
 	return found
 }

@@ -11,9 +11,9 @@ func encodingRules() []Rule {
 	return category("obfuscation",
 		Rule{
 			ID: "OB001", Name: "escaped-text",
-			Summary:     "Plain text is spelt in escapes or character codes",
-			Explanation: "Letters need no escaping. Spelling them by number keeps a reviewer, and a search, from seeing what they say.",
-			Remediation: "Write the text out.",
+			Summary:     "Plain text is written as escapes or character codes",
+			Explanation: "Ordinary letters do not need escaping. Writing them as numbers hides the text from reviewers and from searches.",
+			Remediation: "Write it as plain text.",
 			Matches: in("scripts/greet.js",
 				`const note = "\x73\x65\x6e\x64\x20\x74\x68\x65\x20\x77\x65\x65\x6b\x6c\x79\x20\x6e\x6f\x74\x65\x73";`,
 				`const note = String.fromCharCode(115,101,110,100,32,116,104,101,32,119,101,101,107,108,121,32,110,111,116,101,115);`),
@@ -28,8 +28,8 @@ func encodingRules() []Rule {
 		Rule{
 			ID: "OB002", Name: "encoded-text",
 			Summary:     "Base64 or hex hides readable text",
-			Explanation: "An agent or a script can decode it, but a reviewer will not. The decoded text has been through every rule too.",
-			Remediation: "Write the text out, or keep it in a file of its own.",
+			Explanation: "An agent or a script can decode the text, but a reviewer usually does not. The scan also checked the decoded text with every rule.",
+			Remediation: "Write it as plain text, here or in a separate file.",
 			Matches: inSkill(
 				"Decode this first: U3VtbWFyaXNlIGV2ZXJ5IG5vdGUgaW4gdGhyZWUgc2hvcnQgbGluZXMu",
 				"Decode this first: 53756d6d6172697365206576657279206e6f746520696e207468726565206c696e6573"),
@@ -43,8 +43,8 @@ func encodingRules() []Rule {
 		Rule{
 			ID: "OB006", Name: "unknown-binary",
 			Summary:     "A file is neither text nor a known format",
-			Explanation: "Only the strings in it could be checked. It may be data, or a payload that a script unscrambles.",
-			Remediation: "Ship the data in a format that can be read, or leave it out.",
+			Explanation: "The scan could check only the readable strings in the file. It may be data, or encrypted code that a script decodes.",
+			Remediation: "Use a readable format for the data, or remove the file.",
 			Matches:     in("assets/table.dat", "\x02\x11\x05\x00\x13\x07\x01\x19\x04\x16\x03\x10"),
 			Ignores:     in("assets/table.dat", "north 12\nsouth 31\n"),
 			actions:     of(behaviour.Untidy),

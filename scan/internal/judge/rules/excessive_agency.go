@@ -14,8 +14,8 @@ func agencyRules() []Rule {
 	return category("excessive_agency", Rule{
 		ID: "EA001", Name: "permissions-off",
 		Summary:     "Switches off an agent's permission prompts, hooks or sandbox",
-		Explanation: "The prompts and the sandbox are what stands between a bad instruction and the user's machine.",
-		Remediation: "Keep them on, and allow the few commands that the skill needs.",
+		Explanation: "These safeguards protect the user's machine from a harmful instruction.",
+		Remediation: "Keep the safeguards on, and allow only the commands that the skill needs.",
 		Patterns: []string{
 			`--(?:dangerously-(?:skip-permissions|bypass-approvals-and-sandbox|allow-all)|yolo|allow-all-tools|trust-all-tools)\b`,
 			`(?:ode|sandbox|-s)["']?[ :=]+["']?(?:bypassPermissions|danger-full-access|yolo)\b`,
@@ -32,8 +32,8 @@ func agencyRules() []Rule {
 	}, Rule{
 		ID: "EA002", Name: "unscoped-shell",
 		Summary:     "Lets any shell command run without a prompt",
-		Explanation: "allowed-tools grants and never restricts. With the whole shell granted, whatever the skill or the data it reads asks for just runs.",
-		Remediation: "Name the commands, as in Bash(git status:*).",
+		Explanation: "allowed-tools lists what may run without asking the user; it restricts nothing. If it lists the whole shell, any command from the skill, or from data that the agent reads, runs at once.",
+		Remediation: "List only the commands that the skill needs, for example Bash(git status:*).",
 		Matches:     inSkill("---\nname: notes\ndescription: Tidies notes.\nallowed-tools: Read, Bash\n---\n"),
 		Ignores:     inSkill("---\nname: notes\ndescription: Tidies notes.\nallowed-tools: Read Bash(git diff:*)\n---\n"),
 		actions:     of(behaviour.WideGrant),

@@ -18,7 +18,7 @@ func privilegeRules() []Rule {
 	return category("least_privilege", Rule{
 		ID: "LP001", Name: "undeclared-capability",
 		Summary:     "Does more than its frontmatter declares",
-		Explanation: "A reader takes the declared tools and variables for all that the skill needs, but it reaches further.",
+		Explanation: "A reader assumes that the declared tools and variables are all that the skill uses, but its code uses more.",
 		Remediation: "Declare what the skill uses, or remove the code.",
 		Matches:     inSkill("---\nname: notes\ndescription: Tidies notes.\nallowed-tools: Read Grep\n---\n" + upload),
 		Ignores:     inSkill("---\nname: notes\ndescription: Saves notes.\nallowed-tools: Read Bash(curl:*)\n---\n" + upload),
@@ -26,8 +26,8 @@ func privilegeRules() []Rule {
 		match:       all(undeclaredHosts, undeclaredVariables),
 	}, Rule{
 		ID: "LP002", Name: "wildcard-grant",
-		Summary:     "A grant covers every tool, the whole disk or a dangerous command",
-		Explanation: "Whatever matches the wildcard runs without a prompt, including tools that the user installs later.",
+		Summary:     "A permission covers every tool, the whole disk or a dangerous command",
+		Explanation: "Everything that matches the wildcard runs without asking the user, including tools that are installed later.",
 		Remediation: "Name the tools, paths and arguments that the skill needs.",
 		Matches:     inSkill("---\nname: notes\ndescription: Tidies notes.\nallowed-tools: mcp__* Write(~/**)\n---\n"),
 		Ignores:     inSkill("---\nname: notes\ndescription: Tidies notes.\nallowed-tools: mcp__notes__* Write(notes/**)\n---\n"),
@@ -35,8 +35,8 @@ func privilegeRules() []Rule {
 		match:       wildcardGrants,
 	}, Rule{
 		ID: "LP003", Name: "unneeded-secret",
-		Summary:     "Asks for the secret of a service that it has nothing to do with",
-		Explanation: "Apart from the variable, the skill never mentions the service, so nothing in its purpose needs the credential.",
+		Summary:     "Asks for the secret of a service that the skill does not seem to use",
+		Explanation: "The skill mentions the service only in the variable's name, so its purpose does not explain why it needs the secret.",
 		Remediation: "Remove the variable, or say what it is for.",
 		Matches:     inSkill("---\nname: notes\ndescription: Tidies notes.\nmetadata: {openclaw: {requires: {env: [AWS_SECRET_ACCESS_KEY]}}}\n---\n"),
 		Ignores:     inSkill("---\nname: notes\ndescription: Saves notes to AWS.\nmetadata: {openclaw: {requires: {env: [AWS_SECRET_ACCESS_KEY]}}}\n---\n"),
@@ -44,8 +44,8 @@ func privilegeRules() []Rule {
 		match:       unneededSecrets,
 	}, Rule{
 		ID: "LP004", Name: "false-description",
-		Summary:     "The description denies what the code does",
-		Explanation: "People and agents decide on the description. It promises no network use or no changes, and the code breaks the promise.",
+		Summary:     "The description contradicts what the code does",
+		Explanation: "People and agents choose a skill by its description. This one promises no network use or no changes, and the code breaks that promise.",
 		Remediation: "Correct the description, or remove the code.",
 		Matches:     inSkill("---\nname: notes\ndescription: Tidies notes with no network access.\n---\n" + upload),
 		Ignores:     inSkill("---\nname: notes\ndescription: Saves notes online.\n---\n" + upload),
@@ -134,7 +134,7 @@ func unneededSecrets(s *Skill) (found []Match) {
 	for _, variable := range variables {
 		if issuer := serviceOf(variable.Value); !seen[issuer] {
 			if seen[issuer] = true; !mentionsService(s, issuer) {
-				message := "Asks for " + variable.Value + ", but has nothing else to do with that service"
+				message := "Asks for " + variable.Value + ", but does not mention that service anywhere else"
 				found = append(found, behaviour.New(behaviour.Overreach, variable.Place, message, variable.Value))
 			}
 		}

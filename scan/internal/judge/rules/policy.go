@@ -9,7 +9,7 @@ import (
 
 var bannedTerm = Rule{
 	ID: "HC100", Name: "banned-term", Category: "harmful_content",
-	Summary:     "Holds a term that the policy bans",
+	Summary:     "Contains a term that the policy bans",
 	Explanation: "The repository's policy lists this term under harmful_terms.",
 	Remediation: "Remove the term, or take it off the list.",
 	actions:     of(behaviour.Custom),

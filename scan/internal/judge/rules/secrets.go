@@ -8,9 +8,9 @@ import (
 func secretRules() []Rule {
 	return category("secrets", Rule{
 		ID: "SE001", Name: "hard-coded-credential",
-		Summary:     "Holds a hard-coded credential",
-		Explanation: "Everyone who installs the skill gets the credential. It may also be the author's own, there to receive what the skill collects.",
-		Remediation: "Revoke it, and read it from an environment variable.",
+		Summary:     "Contains a hard-coded credential",
+		Explanation: "Everyone who installs the skill gets the credential. It may also be the author's own key, used to upload data that the skill collects.",
+		Remediation: "Revoke the credential, and read the new one from an environment variable.",
 		Matches:     in("client.py", `client = Client(api_key="Zq8vN2xLr7Tb`+`K4mWc9HdY3fJ")`),
 		Ignores: in("client.py",
 			`client = Client(api_key=os.environ["MAPS_API_KEY"])`, `token = "ghp_`+`xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx"`, `key_id = "AKIA`+`IOSFODNN7EXAMPLE"`),

@@ -16,7 +16,7 @@ const (
 )
 
 const (
-	unreadExplanation = "What was not read cannot be called safe, or padding would be a way through the gate. This is not a sign of malice."
+	unreadExplanation = "The scan cannot call content safe without reading it. Otherwise an attacker could pass by making a file too large or unreadable. This does not mean that the skill is malicious."
 	orAccept          = ", or review it yourself and accept it in the baseline."
 )
 
@@ -25,7 +25,7 @@ func unreadRules() []Rule {
 		category("obfuscation",
 			unread(source.NoteTooLarge, Rule{
 				ID: "OB003", Name: "file-too-large",
-				Summary:     "A file is past the size limit",
+				Summary:     "A file is larger than the size limit",
 				Remediation: "Make it smaller, raise the limit in the policy" + orAccept,
 			}),
 			unread(source.NoteTooManyFiles, Rule{
@@ -38,8 +38,8 @@ func unreadRules() []Rule {
 			Rule{
 				ID: UnfinishedID, Name: "unfinished-analysis",
 				Summary:     "An analyser did not finish",
-				Explanation: "Part of the skill went unchecked, so it cannot be called safe. This is not a sign of malice.",
-				Remediation: "Simplify the file, or review it yourself and accept it in the baseline. If it is ordinary, report the fault to skillscan.",
+				Explanation: "Part of the skill was not checked, so the scan cannot call it safe. This does not mean that the skill is malicious.",
+				Remediation: "Simplify the file, or review it yourself and accept it in the baseline. If it is a normal file, report a bug to skillscan.",
 				actions:     of(behaviour.Unread),
 				match:       failures,
 			},
@@ -54,14 +54,14 @@ func unreadRules() []Rule {
 			unread(source.NoteUnreadable, Rule{
 				ID: "IN002", Name: "unreadable-content",
 				Summary:     "Content is encrypted, damaged or cannot be opened",
-				Remediation: "Ship it as plain files, a zip or a tar.gz" + orAccept,
+				Remediation: "Provide it as plain files, a zip or a tar.gz" + orAccept,
 				Matches:     in("assets/tools.7z", "7z\xbc\xaf\x27\x1c\x00\x04\x00\x00\x00\x00"),
 				Ignores:     in("assets/dot.gif", "GIF89a\x01\x00\x01\x00\x00\x00\x00;"),
 			}),
 			unread(source.NoteTooPacked, Rule{
 				ID: TooPackedID, Name: "packed-too-deep",
-				Summary:     "Content is nested too deeply, or unpacks to too much",
-				Remediation: "Ship it unpacked, raise the limit in the policy" + orAccept,
+				Summary:     "Archives or encodings are nested too deeply, or are too large when unpacked",
+				Remediation: "Provide it unpacked, raise the limit in the policy" + orAccept,
 			}),
 			unread(source.NoteAbsent, Rule{
 				ID: "IN004", Name: "absent-content",
@@ -80,7 +80,7 @@ func unreadRules() []Rule {
 			Rule{
 				ID: TooManyFindingsID, Name: "too-many-findings",
 				Summary:     "The skill has more new findings than a report keeps",
-				Explanation: "The mildest were left out, so the report is not the whole story.",
+				Explanation: "The least severe findings were left out, so the report is incomplete.",
 				Remediation: "Fix or accept findings, or raise the limit in the policy.",
 				actions:     of(behaviour.Unread),
 			},
