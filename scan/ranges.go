@@ -33,7 +33,7 @@ func addRanges(capabilities []report.Capability, files []*source.File) {
 		}
 	}
 	for c, all := range ranges {
-		c.Range = strings.Join(slices.Compact(all), " || ")
+		c.Range = strings.Clone(strings.Join(slices.Compact(all), " || ")) // a part of the file's text would keep all of it in memory
 	}
 }
 

@@ -147,18 +147,20 @@ type values struct {
 	sorted []string
 	// prefix is, for each, the index of the longest other that it starts with, or -1.
 	prefix []int
-	starts *[1 << 14]bool
+	// starts marks the hash of each value's first bytes.
+	starts []bool
 }
 
 func newValues(all []string) values {
+	const slotsPerValue, mostSlots = 256, 4 << 20
 	if len(all) == 0 {
 		return values{}
 	}
 	all = slices.DeleteFunc(all, func(value string) bool { return len(value) < shortestSpread })
 	slices.Sort(all)
-	v := values{sorted: slices.Compact(all), starts: new([1 << 14]bool)}
+	v := values{sorted: slices.Compact(all), starts: make([]bool, min(slotsPerValue*(len(all)+1), mostSlots))}
 	for i, value := range v.sorted {
-		v.starts[hashStart(value)] = true
+		v.starts[v.slot(value)] = true
 		v.prefix = append(v.prefix, v.longestPrefix(value, i-1))
 	}
 	return v
@@ -175,7 +177,7 @@ func (v values) longestPrefix(text string, i int) int {
 func (v values) appendMatches(spans []source.Span, text string) []source.Span {
 	for at := 0; v.starts != nil && at+shortestSpread <= len(text); at++ {
 		rest := text[at:]
-		if !v.starts[hashStart(rest)] {
+		if !v.starts[v.slot(rest)] {
 			continue
 		}
 		i := v.longestPrefix(rest, sort.Search(len(v.sorted), func(i int) bool { return v.sorted[i] > rest })-1)
@@ -192,7 +194,8 @@ func (v values) appendMatches(spans []source.Span, text string) []source.Span {
 	return spans
 }
 
-func hashStart(text string) uint32 {
+func (v values) slot(text string) uint64 {
 	b := text[:shortestSpread]
-	return (uint32(b[0]) | uint32(b[3])<<8 | uint32(b[5])<<16 | uint32(b[6])<<24) * 0x9E3779B1 >> 18
+	hash := (uint32(b[0]) | uint32(b[3])<<8 | uint32(b[5])<<16 | uint32(b[6])<<24) * 0x9E3779B1
+	return uint64(hash) * uint64(len(v.starts)) >> 32
 }
