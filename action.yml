@@ -9,11 +9,13 @@ inputs:
     description: The folder of the repository to search for skills, plugins and other agent files.
     default: .
   exclude:
-    description: Globs of units' folders to leave out, one a line or apart by commas. They add to the policy's.
+    description: Globs of units' folders to leave out, one on each line or separated by commas. They add to the policy's.
   config:
     description: The policy file. The default is .skillscan.yml, if it exists.
   baseline:
     description: The file of accepted findings. The default is .skillscan-baseline.json, if it exists.
+  lock:
+    description: The lock file of approved versions. With one, any other version fails. A fork is checked against the base commit's file.
   fail-on:
     description: What fails the step, block, caution, any or never. The default is the policy's, else block.
   remote:

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/org/skillscan-action/internal/github/githubtest"
+	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -194,5 +195,26 @@ func TestForkCannotHideInOurOwnFilesOfARootSkill(t *testing.T) {
 		j.env["GITHUB_WORKSPACE"] = t.TempDir()
 		j.Git("checkout-index", "--all", "--prefix="+j.env["GITHUB_WORKSPACE"]+"/")
 		contains(t, j.run(1).log, "::error file="+name)
+	}
+}
+
+func TestForksLockComesFromTheBase(t *testing.T) {
+	lockOf := func(text string) string {
+		unit, err := scan.Text(t.Context(), "a", text, scan.Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return `{"version": 1, "approvals": [{"digest": "` + unit.Identity.Digest + `", "name": "a", "approved_by": "Security", "approved_at": "2027-01-01T00:00:00Z", "reason": "Read it"}]}`
+	}
+	edited := skill("a", "Keep the headings.\n")
+	j := newJob(t, files{"a/SKILL.md": skill("a"), "skills.lock": lockOf(skill("a"))})
+	j.run(0, "lock=skills.lock")
+	for from, exit := range map[string]int{sameRepo: 0, fork: 1} {
+		j.Write(files{"skillscan.json": githubtest.Gone, "skillscan.sarif": githubtest.Gone})
+		j.pullRequest(from, files{"a/SKILL.md": edited, "skills.lock": lockOf(edited)})
+		r := j.run(exit, "lock=skills.lock")
+		equal(t, "controls", fmt.Sprint(r.report.Changes.Controls), fmt.Sprintf("[{skills.lock lock changed %t}]", from == fork))
+		equal(t, "commit", r.report.Commit, j.env["GITHUB_SHA"])
+		equal(t, "says what changed", strings.Contains(r.log, "has changed since Security approved it"), from == fork)
 	}
 }

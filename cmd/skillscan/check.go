@@ -13,8 +13,8 @@ import (
 
 type checkCommand struct {
 	pathArgument
-	Base      string `placeholder:"REF" help:"Count only what is new since this commit, and take policy and baseline from it."`
-	TrustHead bool   `help:"With --base, take policy and baseline from the working tree."`
+	Base      string `placeholder:"REF" help:"Count only what is new since this commit, and take the policy, baseline and lock file from it."`
+	TrustHead bool   `help:"With --base, take the policy, baseline and lock file from the working tree."`
 	Changed   bool   `help:"With --base, scan and report only the units that the change touches."`
 	Tracked   bool   `help:"Leave out the files that git does not track, as a commit does."`
 	gateFlags

@@ -37,6 +37,10 @@ func (f scanFlags) settings() gate.Settings {
 	return settings
 }
 
+type signerFlags struct {
+	Signer []string `placeholder:"FILE" sep:"none" help:"A trusted root certificate or public key, in PEM. A skill that no trusted signer has signed fails. Repeatable."`
+}
+
 // reviewFlags have no keys among them: other users can read a command line.
 type reviewFlags struct {
 	Review           bool     `group:"Model review" help:"Send skills to a model. The key comes from ANTHROPIC_API_KEY, OPENAI_API_KEY or the like."`
@@ -69,12 +73,15 @@ type gateFlags struct {
 	Format string `short:"f" enum:"text,json,sarif,markdown,cyclonedx" default:"text" help:"The report's format: text, json, sarif, markdown or cyclonedx."`
 	Output string `short:"o" placeholder:"FILE" help:"Write the report to a file."`
 	FailOn string `placeholder:"LEVEL" help:"What fails: block, caution, any or never. The default is the policy's, else block."`
+	Lock   string `placeholder:"FILE" help:"The lock file. A skill, plugin or project that is not approved in it fails."`
+	signerFlags
 	scanFlags
 	reviewFlags
 }
 
 func (f gateFlags) settings() (settings gate.Settings, err error) {
 	settings = f.scanFlags.settings()
+	settings.Lock, settings.Signers = f.Lock, f.Signer
 	if toFile(f.Output) {
 		settings.Reports = []string{f.Output}
 	}

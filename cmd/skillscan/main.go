@@ -37,6 +37,7 @@ func newParser(args []string) *kong.Kong {
 		{"check", "Gate your own repository, as the Action does.", &checkCommand{}},
 		{"baseline", "Accept current findings, and prune dead entries.", &baselineCommand{}},
 		{"policy", "Draft a least-privilege policy from what the skills do today.", &policyCommand{}},
+		{"approve", "Record the current version of skills as approved.", &approveCommand{}},
 		{"sign", "Sign a skill with a private key.", &signCommand{}},
 		{"guard", "Judge an agent's tool call, as its hook.", &guardCommand{}},
 		{"rules", "List the rules, or explain one.", &rulesCommand{}},

@@ -54,7 +54,7 @@ func TestTranscripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           filepath.Join(repositoryRoot, "testdata", "script"),
 		UpdateScripts: *update,
-		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "zip": zipFolder},
+		Cmds:          map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "zip": zipFolder, "newkey": newKey, "follow": followPage},
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars,
 				"ANTHROPIC_BASE_URL="+provider.AnthropicURL, "OPENAI_BASE_URL="+provider.OpenAIURL, "KEY="+provider.AnthropicKey,

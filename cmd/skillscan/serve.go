@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io/fs"
 	"os"
 	"os/signal"
 	"syscall"
@@ -15,6 +16,7 @@ type serveCommand struct {
 	Listen string `placeholder:"ADDR" default:"${listen}" help:"Where to listen (${default}). Beyond loopback, set ${token}."`
 	Config string `placeholder:"FILE" help:"The policy file."`
 	FailOn string `placeholder:"LEVEL" help:"What fails: block, caution, any or never. The default is the policy's, else block."`
+	signerFlags
 	reviewFlags
 }
 
@@ -23,7 +25,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	policy, err := gate.Settings{Config: c.Config}.Policy()
+	policy, err := gate.Settings{Config: c.Config, Signers: c.Signer}.Policy()
 	if err != nil {
 		return err
 	}
@@ -37,6 +39,6 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	return server.Run(ctx, server.Config{
 		Listen: c.Listen, Token: os.Getenv(server.TokenVariable), Log: os.Stderr,
 		Profile: policy.Profile, Reviewer: reviewer,
-		Finish: func(skill *report.Skill) { gate.Enforce(policy, skill.Identity.Dir, failOn, skill) },
+		Finish: func(root fs.FS, skill *report.Skill) { gate.Finish(policy, failOn, root, skill) },
 	})
 }

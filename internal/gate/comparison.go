@@ -56,10 +56,10 @@ func (r *Repository) beside(ctx context.Context, base *Base) *comparison {
 
 func (b *Base) start() string { return cmp.Or(b.Start, b.Commit) }
 
-// chooseJudge reads policy and baseline from the version that is trusted.
+// chooseJudge reads the policy, the baseline and the lock file from the version that is trusted.
 func (c *comparison) chooseJudge(ctx context.Context) (*judge, error) {
 	if c.base == nil || !c.base.Governs {
-		if err := cmp.Or(c.controls.policy.require(), c.controls.baseline.require()); err != nil {
+		if err := c.controls.require(); err != nil {
 			return nil, err
 		}
 		return c.controls.judge(c.working, c.settings)
@@ -71,15 +71,17 @@ func (c *comparison) chooseJudge(ctx context.Context) (*judge, error) {
 	if err != nil {
 		return nil, fmt.Errorf("policy and baseline must come from the base commit %.7s, which cannot be read: %w", c.base.Commit, err)
 	}
-	if err := cmp.Or(c.controls.policy.require(trusted), c.controls.baseline.require(trusted)); err != nil {
+	if err := c.controls.require(trusted); err != nil {
 		return nil, err
 	}
 	j, err := c.controls.judge(trusted, c.settings)
 	if err != nil {
 		return nil, fmt.Errorf("in the base commit %.7s: %w", c.base.Commit, err)
 	}
-	if _, err := c.controls.judge(c.working, c.settings); err != nil {
-		j.warn("The proposed policy or baseline would break later runs: %v", err)
+	proposed := c.controls
+	proposed.mayReadOutside = func(name string) bool { return slices.Contains(j.policy.Files, name) }
+	if _, err := proposed.judge(c.working, c.settings); err != nil {
+		j.warn("The proposed policy, baseline or lock file would break later runs: %v", err)
 	}
 	return j, nil
 }
@@ -88,7 +90,7 @@ func (c *comparison) chooseJudge(ctx context.Context) (*judge, error) {
 func (c *comparison) apply(ctx context.Context, j *judge, head *survey) *report.Changes {
 	changes := &report.Changes{Base: c.base.start(), Fork: c.base.Fork, BaselineFromBase: c.base.Governs}
 	if c.unreadable == nil {
-		changes.Controls = c.controls.changes(c.working, c.snapshot, c.base)
+		changes.Controls = c.controls.changes(j.policy, c.working, c.snapshot, c.base)
 		changes.Removed, c.unreadable = c.compare(ctx, j, head, head.skills)
 	}
 	if c.unreadable != nil {
@@ -151,8 +153,8 @@ func (c *comparison) compare(ctx context.Context, j *judge, head *survey, skills
 	if err := c.snapshot.Prefetch(needed); err != nil {
 		return nil, err
 	}
-	before, err := c.scanBase(ctx, doubtful, j.policy)
-	moved, movesErr := c.moves(ctx, basePolicy, vanished, added)
+	before, err := c.scanBase(ctx, j, doubtful, j.policy)
+	moved, movesErr := c.moves(ctx, j, basePolicy, vanished, added)
 	if err := cmp.Or(c.snapshot.Err(), err, movesErr); err != nil {
 		return nil, err
 	}
@@ -189,8 +191,8 @@ func pathsOf(unit *report.Skill) (paths []string) {
 	return paths
 }
 
-// gatedInBase holds the base's skills, but for those that the change brings
-// under the gate: by a link, or by no longer excluding them.
+// gatedInBase returns the base's skills, except those that must now pass a check that they never had:
+// the change stops excluding them, or links them into a place with stricter settings.
 func (c *comparison) gatedInBase(p, basePolicy *policy.Policy) map[string]bool {
 	gated := map[string]bool{}
 	for _, dir := range c.dirs {
@@ -199,14 +201,17 @@ func (c *comparison) gatedInBase(p, basePolicy *policy.Policy) map[string]bool {
 		} else {
 			gated[dir] = basePolicy == nil || !basePolicy.Excludes(dir) || p.Excludes(dir)
 		}
+		for _, place := range p.RestrictedLinks(dir) {
+			gated[dir] = gated[dir] && c.snapshot.Leads(place, dir)
+		}
 	}
 	return gated
 }
 
 // scanBase scans some of the base's skills. The scan is told of the rest too,
 // because a skill's name is judged beside its neighbours'.
-func (c *comparison) scanBase(ctx context.Context, dirs []string, p *policy.Policy) (version, error) {
-	return c.scan(ctx, c.snapshot, c.dirs, p, scan.Options{Profile: profilesOf(setOf(dirs), p)})
+func (c *comparison) scanBase(ctx context.Context, j *judge, dirs []string, p *policy.Policy) (version, error) {
+	return c.scan(ctx, c.snapshot, c.dirs, p, scan.Options{Profile: profilesOf(setOf(dirs), p), Inspect: j.inspector(p, ".")})
 }
 
 func (c *comparison) describe(skill, earlier *report.Skill, inBase bool) *report.SkillChange {
@@ -249,13 +254,13 @@ func (c *comparison) sameFiles(skills []report.Skill) []bool {
 
 // moves returns the vanished skills that the base's policy scanned and that an
 // added skill equals, each with the Source of that skill.
-func (c *comparison) moves(ctx context.Context, basePolicy *policy.Policy, vanished []string, added []*report.Skill) (moved []report.Skill, err error) {
+func (c *comparison) moves(ctx context.Context, j *judge, basePolicy *policy.Policy, vanished []string, added []*report.Skill) (moved []report.Skill, err error) {
 	if len(added) == 0 || basePolicy == nil {
 		return nil, nil
 	}
 	// What the working tree no longer holds anywhere has not moved.
 	candidates := slices.DeleteFunc(slices.Clone(vanished), func(dir string) bool { return !c.snapshot.Holds(dir) })
-	before, err := c.scanBase(ctx, candidates, basePolicy)
+	before, err := c.scanBase(ctx, j, candidates, basePolicy)
 	byDigest := map[string][]report.Skill{}
 	for _, skill := range before.skills {
 		byDigest[skill.Identity.Digest] = append(byDigest[skill.Identity.Digest], skill)

@@ -13,6 +13,7 @@ import (
 	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/input/commit"
+	"github.com/org/skillscan-action/internal/lock"
 	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -27,7 +28,7 @@ const (
 
 const maxControlSize = 256 << 20
 
-// control is the place of the policy or the baseline.
+// control is the place of a file that says how skills are judged, such as the policy.
 type control struct {
 	kind report.Control
 	// given is its path, if somebody chose one. Such a file must exist.
@@ -56,6 +57,15 @@ func (c control) read(repository fs.FS) (data []byte, err error) {
 	return data, nil
 }
 
+// mustRead is read for a file that has to exist.
+func (c control) mustRead(repository fs.FS) ([]byte, error) {
+	data, err := c.read(repository)
+	if err == nil && data == nil {
+		err = fmt.Errorf("the %s file %s does not exist", c.kind, c)
+	}
+	return data, err
+}
+
 func readRegular(fsys fs.FS, name string) ([]byte, error) {
 	info, err := fs.Stat(fsys, name)
 	switch {
@@ -69,30 +79,57 @@ func readRegular(fsys fs.FS, name string) ([]byte, error) {
 	return fs.ReadFile(fsys, name)
 }
 
-// controls are the two files that say how skills are judged.
-type controls struct{ policy, baseline control }
+// controls are the files that say how skills are judged.
+type controls struct {
+	// root is the top of the repository, or "" if there is none.
+	root                   string
+	policy, baseline, lock control
+	signers                []control
+	// mayReadOutside, if set, limits the files outside the repository that the policy can name.
+	// An error message can quote such a file, so a policy that is not trusted must not choose one.
+	mayReadOutside func(name string) bool
+}
+
+// place finds a file in the repository. usual is its name there if none is given.
+func (c controls) place(kind report.Control, given, usual string) control {
+	file := control{kind: kind, given: given}
+	if c.root != "" && cmp.Or(given, usual) != "" {
+		file.inRepository, _ = Within(c.root, cmp.Or(given, filepath.Join(c.root, usual)))
+	}
+	return file
+}
+
+// namedByPolicy places a file under the policy's extend or signers.
+func (c controls) namedByPolicy(name string) control {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(filepath.Dir(cmp.Or(c.policy.given, filepath.Join(c.root, PolicyFile))), name)
+	}
+	return c.place(report.ControlPolicy, name, "")
+}
 
 // controlsIn places the files. With no repository root, only those that were named count.
 func (s Settings) controlsIn(root string) (controls, error) {
-	place := func(kind report.Control, given, usual string) control {
-		c := control{kind: kind, given: given}
-		if root != "" {
-			c.inRepository, _ = Within(root, cmp.Or(given, filepath.Join(root, usual)))
-		}
-		return c
+	c := controls{root: root}
+	c.policy, c.baseline = c.place(report.ControlPolicy, s.Config, PolicyFile), c.place(report.ControlBaseline, s.Baseline, BaselineFile)
+	c.lock = c.place(report.ControlLock, s.Lock, "")
+	for _, name := range s.Signers {
+		c.signers = append(c.signers, c.place(report.ControlSigner, name, ""))
 	}
-	c := controls{place(report.ControlPolicy, s.Config, PolicyFile), place(report.ControlBaseline, s.Baseline, BaselineFile)}
-	taken := []string{s.Config, s.Baseline}
+	taken := append([]string{s.Config, s.Baseline, s.Lock}, s.Signers...)
 	if root != "" {
 		taken = append(taken, filepath.Join(root, PolicyFile), filepath.Join(root, BaselineFile))
 	}
 	for _, output := range s.Reports {
 		if slices.ContainsFunc(taken, func(name string) bool { return name != "" && absolute(name) == absolute(output) }) {
-			return c, fmt.Errorf("%s cannot take a report: it is the policy, the baseline or another report", output)
+			return c, fmt.Errorf("%s cannot take a report: it is the policy, the baseline, the lock file, a signer or another report", output)
 		}
 		taken = append(taken, output)
 	}
 	return c, nil
+}
+
+func (c controls) require(versions ...fs.FS) error {
+	return cmp.Or(c.policy.require(versions...), c.baseline.require(versions...), c.lock.require(versions...))
 }
 
 // require fails if a file that was named is in none of these versions of the repository.
@@ -117,14 +154,47 @@ func (c controls) readPolicy(repository fs.FS, excludes []string) (*policy.Polic
 	if err != nil {
 		return nil, err
 	}
-	p, err := policy.Parse(c.policy.String(), data)
+	p, err := policy.Parse(c.policy.String(), data, func(name string) ([]byte, error) { return c.readNamed(repository, name) })
 	if err != nil {
 		return nil, err
+	}
+	for _, signer := range c.signers {
+		if data, err = signer.mustRead(repository); err != nil {
+			return nil, err
+		}
+		if err := p.AddSigner(signer.String(), data); err != nil {
+			return nil, err
+		}
 	}
 	return p, p.AddExcludes(excludes)
 }
 
-// judge reads both files from a version of the repository.
+// readNamed reads a file that the policy names, from the policy's own version of the repository if it lies there.
+func (c controls) readNamed(repository fs.FS, name string) (data []byte, err error) {
+	switch file := c.namedByPolicy(name); {
+	case file.inRepository != "":
+		data, err = readRegular(repository, file.inRepository)
+	case c.mayReadOutside != nil && !c.mayReadOutside(name):
+		err = errors.New("it is outside the repository, so it was not read")
+	default:
+		data, err = readRegular(os.DirFS(filepath.Dir(file.given)), filepath.Base(file.given))
+	}
+	return data, fspath.Cause(err)
+}
+
+// readLock returns nil if no lock file is named. One that this version of the repository lacks approves nothing.
+func (c controls) readLock(repository fs.FS) (*lock.File, error) {
+	switch data, err := c.lock.read(repository); {
+	case err != nil || c.lock.given == "":
+		return nil, err
+	case data == nil:
+		return &lock.File{}, nil
+	default:
+		return lock.Parse(c.lock.String(), data)
+	}
+}
+
+// judge reads the files from a version of the repository.
 func (c controls) judge(repository fs.FS, settings Settings) (*judge, error) {
 	p, err := c.readPolicy(repository, settings.Exclude)
 	if err != nil {
@@ -135,7 +205,11 @@ func (c controls) judge(repository fs.FS, settings Settings) (*judge, error) {
 		return nil, err
 	}
 	accepted, err := baseline.Parse(c.baseline.String(), data)
+	if err != nil {
+		return nil, err
+	}
 	j := &judge{Settings: settings, policy: p, accepted: accepted}
+	j.approvals, err = c.readLock(repository)
 	for _, note := range p.Notes {
 		j.note("%s", note)
 	}
@@ -145,7 +219,7 @@ func (c controls) judge(repository fs.FS, settings Settings) (*judge, error) {
 // standalone is the judge of something that is not a repository of the user's own.
 func (s Settings) standalone() (*judge, error) {
 	c, err := s.controlsIn("")
-	if err := cmp.Or(err, c.policy.require(), c.baseline.require()); err != nil {
+	if err := cmp.Or(err, c.require()); err != nil {
 		return nil, err
 	}
 	return c.judge(nil, s)
@@ -161,7 +235,7 @@ func (s Settings) Policy() (*policy.Policy, error) {
 }
 
 // changes lists what the working tree did to the files that decide how changes are judged.
-func (c controls) changes(working fs.FS, snapshot *commit.Snapshot, base *Base) (list []report.ControlChange) {
+func (c controls) changes(p *policy.Policy, working fs.FS, snapshot *commit.Snapshot, base *Base) (list []report.ControlChange) {
 	add := func(name string, kind report.Control, proposed bool) {
 		change := report.ControlChange{Path: name, Control: kind, Kind: report.Changed, Proposed: proposed}
 		switch before, now := exists(snapshot, name), exists(working, name); {
@@ -174,7 +248,11 @@ func (c controls) changes(working fs.FS, snapshot *commit.Snapshot, base *Base) 
 		}
 		list = append(list, change)
 	}
-	for _, file := range []control{c.policy, c.baseline} {
+	files := append([]control{c.policy, c.baseline, c.lock}, c.signers...)
+	for _, name := range p.Files {
+		files = append(files, c.namedByPolicy(name))
+	}
+	for _, file := range files {
 		if file.inRepository != "" && !snapshot.SameContent(file.inRepository) {
 			add(file.inRepository, file.kind, base.Governs)
 		}

@@ -7,15 +7,18 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"time"
 
 	"github.com/org/skillscan-action/baseline"
 	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/gate/upstream"
+	"github.com/org/skillscan-action/internal/lock"
 	"github.com/org/skillscan-action/internal/render/view"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/internal/review/osv"
+	"github.com/org/skillscan-action/internal/system/process"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
@@ -31,6 +34,10 @@ const (
 type Settings struct {
 	// Config and Baseline name the policy and baseline files, if not the usual ones.
 	Config, Baseline string
+	// Lock names the lock file. With one, a unit that is not in it fails.
+	Lock string
+	// Signers name PEM files of trusted signers, which add to the policy's.
+	Signers []string
 	// Exclude adds to the policy's excludes, and FailOn overrides its threshold.
 	Exclude []string
 	FailOn  report.FailOn
@@ -63,6 +70,11 @@ type Result struct {
 	Unmet error
 }
 
+// add appends units that have no files to review.
+func (r *Result) add(units []report.Skill) {
+	r.Skills, r.Gate = append(r.Skills, units...), r.Gate.Worse(report.New(units).Gate)
+}
+
 // ExitCode is ExitFail if a skill fails the gate and its threshold is not "never".
 func (r *Result) ExitCode() int {
 	for i := range r.Skills {
@@ -75,7 +87,7 @@ func (r *Result) ExitCode() int {
 
 // Rules describes every rule there is under a policy.
 func Rules(p *policy.Policy) []report.Rule {
-	return slices.Concat(scan.Rules(), osv.Rules(), upstream.Rules(), p.Rules(), review.Rules())
+	return slices.Concat(scan.Rules(), osv.Rules(), upstream.Rules(), []report.Rule{signatureMismatch, unsignedCode, notApproved, notSigned}, p.Rules(), review.Rules())
 }
 
 // judge is the settings together with the policy and baseline that are in force.
@@ -83,7 +95,9 @@ type judge struct {
 	Settings
 	policy   *policy.Policy
 	accepted *baseline.File
-	notices  []report.Notice
+	// approvals is nil without a lock file.
+	approvals *lock.File
+	notices   []report.Notice
 }
 
 func (j *judge) warn(format string, args ...any) {
@@ -94,14 +108,20 @@ func (j *judge) note(format string, args ...any) {
 	j.notices = append(j.notices, report.Notice{Text: fmt.Sprintf(format, args...)})
 }
 
-// Enforce holds a scanned skill to the policy for a folder. failOn, if set, overrides the policy's.
-func Enforce(p *policy.Policy, dir string, failOn report.FailOn, skill *report.Skill) {
+// enforce applies the policy for a folder to a scanned unit. failOn, if set, overrides the policy's.
+func enforce(p *policy.Policy, dir string, failOn report.FailOn, skill *report.Skill) {
 	upstream.FlagUnpinned(skill)
 	p.Enforce(dir, skill)
-	if failOn = cmp.Or(failOn, p.FailOn(dir)); failOn != report.FailOnBlock {
-		skill.Metadata.FailOn = failOn
-	}
+	skill.Metadata.FailOn = failOnFor(p, dir, failOn)
 	skill.Assess()
+}
+
+// failOnFor returns a unit's threshold, or "" if it is the default.
+func failOnFor(p *policy.Policy, dir string, override report.FailOn) report.FailOn {
+	if failOn := cmp.Or(override, p.FailOn(dir)); failOn != report.FailOnBlock {
+		return failOn
+	}
+	return ""
 }
 
 // settle adds known vulnerabilities, takes away what the baseline accepts, and assesses.
@@ -116,10 +136,18 @@ func (j *judge) settle(ctx context.Context, skills []report.Skill) (notices []re
 	return notices
 }
 
-// limitFindings comes after every comparison, so that the limit hides no new finding.
-func (j *judge) limitFindings(skill *report.Skill, dir string) {
-	if profile, _ := j.policy.Profile(dir); profile != nil { // the scan has reported any error
-		profile.Cap(skill)
+// finish checks a unit's approval and signer, and limits its findings. It comes after the baseline and every
+// comparison, so that neither can excuse a missing approval or signature, and so that the limit hides no new finding.
+func (j *judge) finish(p *policy.Policy, dir string, unit *report.Skill) {
+	if unit.StandsIn() {
+		return
+	}
+	requireSignature(p, dir, unit)
+	if j.approvals != nil {
+		requireApproval(j.approvals, unit)
+	}
+	if profile, _ := p.Profile(dir); profile != nil { // the scan has reported any error
+		profile.Cap(unit)
 	}
 }
 
@@ -135,20 +163,27 @@ func (j *judge) conclude(ctx context.Context, skills []report.Skill, remote entr
 			skills = append(skills, unit)
 		}
 	}
-	owners, localRoot := remote.byUnit(), input.Root
+	owners, local := remote.byUnit(), input
 	input.Root = func(unit *report.Skill) fs.FS {
 		if e := owners[unit.Upstream]; e != nil {
 			return e.files
 		}
-		return localRoot(unit)
+		return local.Root(unit)
+	}
+	input.Profile = func(unit *report.Skill) (*scan.Profile, error) {
+		if e := owners[unit.Upstream]; e != nil {
+			return j.policy.Profile(path.Join(e.place, unit.Identity.Dir))
+		}
+		return local.Profile(unit)
 	}
 	result := &Result{Report: report.New(skills), Rules: func() []report.Rule { return Rules(j.policy) }}
 	result.Notices, result.Changes = j.notices, changes
+	result.ScannerVersion, result.PolicyDigest = process.Version(), j.policy.Digest
 	if j.Reviewer != nil {
-		input.Profile, input.Baseline = j.policy.Profile, j.accepted
+		input.Baseline = j.accepted
 		result.Unmet = j.Reviewer.Run(ctx, result.Report, input)
 	}
-	result.Skills, result.Gate = append(result.Skills, unread...), result.Gate.Worse(report.New(unread).Gate)
+	result.add(unread)
 	for i := range result.Skills {
 		if unit := &result.Skills[i]; unit.Upstream != nil {
 			upstream.Anchor(unit, owners[unit.Upstream].RemoteEntry)

@@ -9,10 +9,9 @@ import (
 	"github.com/org/skillscan-action/internal/system/fspath"
 )
 
-// linkedPlaces finds the skills that the policy exempts where they lie, but
-// that links show in a place which it does not exempt. Agents follow links, so
-// otherwise any excluded folder would do to bring a skill in.
-func (r *Repository) linkedPlaces(dirs []string, p *policy.Policy) map[string]string {
+// linkedPlaces finds the skills that the policy exempts in their own folder, but that a link also shows in a place
+// which is not exempt. Agents follow links, so without this anyone could bring in a skill from an excluded folder.
+func linkedPlaces(dirs []string, p *policy.Policy, links func() map[string][]string) map[string]string {
 	places := map[string]string{}
 	var search *linkSearch
 	for _, dir := range dirs {
@@ -20,7 +19,7 @@ func (r *Repository) linkedPlaces(dirs []string, p *policy.Policy) map[string]st
 			continue
 		}
 		if search == nil {
-			search = &linkSearch{policy: p, links: r.folderLinks()}
+			search = &linkSearch{policy: p, links: links()}
 		}
 		search.budget = mostLinksTried
 		if place := search.gatedPlace(dir, map[string]bool{}); place != "" {
@@ -63,20 +62,20 @@ func (s *linkSearch) gatedPlace(name string, tried map[string]bool) string {
 	return ""
 }
 
-// folderLinks lists, by folder, the links of the working tree that lead to it from elsewhere.
-func (r *Repository) folderLinks() map[string][]string {
+// folderLinks lists, by folder, the links of a root that lead to it from elsewhere. fsys is the content of the folder root.
+func folderLinks(fsys fs.FS, root string) map[string][]string {
 	links := map[string][]string{}
 	// A folder that cannot be read is the scan's to report.
-	_ = fs.WalkDir(r.working, ".", func(name string, entry fs.DirEntry, _ error) error {
+	_ = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, _ error) error {
 		if name == ".git" && entry.IsDir() {
 			return fs.SkipDir
 		}
 		if entry == nil || entry.Type() != fs.ModeSymlink {
 			return nil
 		}
-		if info, err := fs.Stat(r.working, name); err == nil && info.IsDir() {
-			full, _ := filepath.EvalSymlinks(filepath.Join(r.root, name))
-			if target, ok := Within(r.root, full); ok && !fspath.Under(target, name) {
+		if info, err := fs.Stat(fsys, name); err == nil && info.IsDir() {
+			full, _ := filepath.EvalSymlinks(filepath.Join(root, name))
+			if target, ok := Within(root, full); ok && !fspath.Under(target, name) {
 				links[target] = append(links[target], name)
 			}
 		}

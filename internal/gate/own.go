@@ -21,7 +21,7 @@ import (
 type ownFiles struct{ controls, reports []string }
 
 func ownFilesIn(root string, c controls, reports []string) (own ownFiles) {
-	for _, file := range []control{c.policy, c.baseline} {
+	for _, file := range []control{c.policy, c.baseline, c.lock} {
 		if file.inRepository != "" {
 			own.controls = append(own.controls, file.inRepository)
 		}
@@ -101,7 +101,7 @@ func (v version) enterInLedger(skipped []string) {
 				file := strings.TrimPrefix(name, skill.Identity.Dir+"/")
 				skill.Components = append(skill.Components, report.Component{
 					Path: file, File: file, Type: "text", Size: info.Size(),
-					Analysis: report.None, Reason: "it is skillscan's policy or baseline, and the skill does not use it",
+					Analysis: report.None, Reason: "it is skillscan's policy, baseline or lock file, and the skill does not use it",
 				})
 			}
 		}

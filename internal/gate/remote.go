@@ -126,6 +126,7 @@ func (j *judge) readRemote(ctx context.Context, all entries) (units []report.Ski
 
 func (j *judge) fetch(ctx context.Context, e *entry) {
 	options := scan.Options{Prefix: path.Base(e.source), Profile: func(dir string) (*scan.Profile, error) { return j.policy.Profile(path.Join(e.place, dir)) }}
+	options.Inspect = j.inspector(j.policy, e.place)
 	read := func(version *report.RemoteEntry, other *upstream.Plugin) (*upstream.Plugin, error) {
 		plugin, err := upstream.Read(ctx, j.Upstream, version, other, options)
 		for i := 0; err == nil && i < len(plugin.Units); i++ {
@@ -160,7 +161,7 @@ func (j *judge) settleEntry(ctx context.Context, e *entry) {
 	}
 	for _, units := range [][]report.Skill{e.units, e.before} {
 		for i := range units {
-			Enforce(j.policy, path.Join(e.place, units[i].Identity.Dir), j.FailOn, &units[i])
+			enforce(j.policy, path.Join(e.place, units[i].Identity.Dir), j.FailOn, &units[i])
 		}
 	}
 	j.notices = append(j.notices, j.settle(ctx, e.units)...)
@@ -182,7 +183,7 @@ func (j *judge) settleEntry(ctx context.Context, e *entry) {
 			}
 		}
 		unit.Assess()
-		j.limitFindings(unit, path.Join(e.place, unit.Identity.Dir))
+		j.finish(j.policy, path.Join(e.place, unit.Identity.Dir), unit)
 	}
 }
 

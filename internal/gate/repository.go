@@ -10,6 +10,7 @@ import (
 
 	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/input/commit"
+	"github.com/org/skillscan-action/internal/input/git"
 	"github.com/org/skillscan-action/internal/review"
 	"github.com/org/skillscan-action/internal/system/fspath"
 	"github.com/org/skillscan-action/scan"
@@ -87,7 +88,10 @@ func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
 	}
 	j.notices = append(j.notices, j.accepted.Orphans(head.skills, head.gone)...)
 
-	input := review.Input{Root: func(*report.Skill) fs.FS { return head.files }}
+	input := review.Input{
+		Root:    func(*report.Skill) fs.FS { return head.files },
+		Profile: func(unit *report.Skill) (*scan.Profile, error) { return j.policy.Profile(unit.Identity.Dir) },
+	}
 	var changes *report.Changes
 	switch {
 	case base == nil:
@@ -97,6 +101,9 @@ func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
 		changes = c.apply(ctx, j, head)
 		input.Base = c.files
 	}
+	for i := range head.skills {
+		j.finish(j.policy, head.skills[i].Identity.Dir, &head.skills[i])
+	}
 	if changes != nil && changes.OnlyChanged {
 		head.skills = slices.DeleteFunc(head.skills, func(unit report.Skill) bool {
 			return unit.Change.Kind == report.Unchanged && unit.Gate == report.Pass
@@ -105,14 +112,37 @@ func (r *Repository) Check(ctx context.Context, base *Base) (*Result, error) {
 	var remote entries
 	for i := range head.skills {
 		unit := &head.skills[i]
-		j.limitFindings(unit, unit.Identity.Dir)
 		listed := entriesOf(unit, unit.Identity.Dir)
 		if changes != nil {
 			listed.compareWith(c.remote[unit.Identity.Source])
 		}
 		remote = append(remote, listed...)
 	}
-	return j.conclude(ctx, head.skills, remote, changes, input), nil
+	result := j.conclude(ctx, head.skills, remote, changes, input)
+	result.add(head.missing)
+	if id, _ := git.Head(r.root); commit.IsID(id) {
+		result.Commit = id
+	}
+	return result, nil
+}
+
+// Units returns the units at or under Path, with the digests that Check gives them.
+// Like Vet, it uses only the policy and baseline that the settings name. It does not check the lock file.
+func (r *Repository) Units(ctx context.Context) ([]report.Skill, error) {
+	settings := r.settings
+	settings.Lock = ""
+	j, err := settings.standalone()
+	if err != nil {
+		return nil, err
+	}
+	head, err := r.survey(ctx, j, nil)
+	if err != nil {
+		return nil, err
+	}
+	for i := range head.skills {
+		j.finish(j.policy, head.skills[i].Identity.Dir, &head.skills[i])
+	}
+	return head.skills, nil
 }
 
 // DraftPolicy returns a policy that allows each skill what it does today.

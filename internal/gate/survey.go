@@ -4,6 +4,7 @@ import (
 	"context"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/org/skillscan-action/internal/gate/policy"
@@ -21,6 +22,8 @@ type survey struct {
 	found map[string]bool
 	// gone reports whether a skill would have been scanned, were it still there.
 	gone func(dir string) bool
+	// missing stand for the pinned skills that are not there.
+	missing []report.Skill
 	// leftOut reports whether a sparse checkout lacks a file, or part of a folder.
 	leftOut func(name string) bool
 }
@@ -34,13 +37,17 @@ type version struct {
 // survey scans every unit, or only those that a change touches if they are given.
 func (r *Repository) survey(ctx context.Context, j *judge, only *touched) (_ *survey, err error) {
 	var dirs []string
-	options := scan.Options{Profile: j.policy.Profile, Progress: j.Progress}
+	links := sync.OnceValue(func() map[string][]string { return folderLinks(r.working, r.root) })
+	if j.policy.HasRestrictions() {
+		j.policy.Links = links()
+	}
+	options := scan.Options{Profile: j.policy.Profile, Progress: j.Progress, Inspect: j.inspector(j.policy, ".")}
 	if only != nil {
 		dirs, options.Profile = only.head, profilesOf(only.units, j.policy)
 	} else if dirs, err = scan.Discover(r.working, r.Path); err != nil {
 		return nil, err
 	} else {
-		j.policy.Places = r.linkedPlaces(dirs, j.policy)
+		j.policy.Places = linkedPlaces(dirs, j.policy, links)
 	}
 	v, err := r.scan(ctx, r.working, dirs, j.policy, options)
 	if err != nil {
@@ -74,7 +81,18 @@ func (r *Repository) survey(ctx context.Context, j *judge, only *touched) (_ *su
 		}
 		return !present[dir] && fs.ValidPath(dir) && fspath.Under(r.Path, dir) && !j.policy.Excludes(dir) && r.canSee(dir) && !leftOut(dir)
 	}
-	return &survey{v, setOf(dirs), gone, leftOut}, nil
+	s := &survey{version: v, found: setOf(dirs), gone: gone, leftOut: leftOut}
+	if only == nil && j.policy.HasPins() {
+		// A remote entry may not have been fetched, and a sparse checkout may lack the skill.
+		s.missing = j.policy.MissingPins(j.policy.AllPaths(dirs), r.controls.policy.inRepository, func(glob string) bool {
+			return fspath.Under(r.Path, glob) && !strings.Contains(glob, ".json#") && !leftOut(glob)
+		})
+		for i := range s.missing {
+			s.missing[i].Metadata.FailOn = failOnFor(j.policy, s.missing[i].Identity.Dir, j.FailOn)
+			s.missing[i].Assess()
+		}
+	}
+	return s, nil
 }
 
 // explainCoverage says where the skills that were scanned may not be those that the user meant.
@@ -86,7 +104,7 @@ func (j *judge) explainCoverage(folder string, found []string, scanned int) {
 	case scanned == 0:
 		j.warn("No skills were scanned: every skill at or under %q is excluded.", folder)
 	case folder == ".":
-		excludes, matches := j.policy.Unused(found)
+		excludes, matches := j.policy.Unused(j.policy.AllPaths(found))
 		if len(matches) > 0 {
 			j.warn("The policy has settings for %s, where there is no skill.", view.Some(matches, named))
 		}
@@ -101,15 +119,15 @@ func (j *judge) explainCoverage(folder string, found []string, scanned int) {
 		}
 	}
 	if len(linked) > 0 {
-		j.note("What the policy exempts is judged all the same where a link shows it: %s.", view.Some(linked, named))
+		j.note("The policy exempts these skills, but a link shows them in a place that it does not exempt, so they were judged there: %s.", view.Some(linked, named))
 	}
 }
 
-// scan holds some skills of a version of the repository to a policy.
+// scan scans some units in one version of the repository, and applies a policy to them.
 func (r *Repository) scan(ctx context.Context, fsys fs.FS, dirs []string, p *policy.Policy, options scan.Options) (version, error) {
 	v, err := r.own.scanAround(ctx, fsys, dirs, options)
 	for i := range v.skills {
-		Enforce(p, v.skills[i].Identity.Dir, r.settings.FailOn, &v.skills[i])
+		enforce(p, v.skills[i].Identity.Dir, r.settings.FailOn, &v.skills[i])
 	}
 	return v, err
 }

@@ -54,6 +54,11 @@ func (c *comparison) narrow(j *judge) {
 			return
 		}
 	}
+	for dir := range base {
+		if !head[dir] && j.policy.HasPins() { // only a full search can tell that a pinned skill is gone
+			return
+		}
+	}
 	units := maps.Clone(head)
 	maps.Copy(units, base)
 	for dir := range units {

@@ -18,8 +18,12 @@ import (
 type loadedSkill struct {
 	Name   string `json:"name"`
 	Digest string `json:"digest"`
-	// Place is the skill's folder as the policy's globs see it.
-	Place string `json:"place"`
+	// Paths are those by which the policy's globs know the skill's folder.
+	Paths []string `json:"paths"`
+}
+
+func (s loadedSkill) equal(other loadedSkill) bool {
+	return s.Name == other.Name && s.Digest == other.Digest && slices.Equal(s.Paths, other.Paths)
 }
 
 // keptFor is how long a conversation's file is kept after its last call.
@@ -58,7 +62,7 @@ func (g *Guard) activeSkills(conversation string) (active []loadedSkill, err err
 func (g *Guard) activate(conversation string, skills, active []loadedSkill) error {
 	var lines []byte
 	for _, skill := range skills {
-		if !slices.Contains(active, skill) {
+		if !slices.ContainsFunc(active, skill.equal) {
 			lines = append(lines, encode(skill, "")...)
 		}
 	}

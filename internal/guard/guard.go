@@ -124,7 +124,10 @@ func (g *Guard) decide(ctx context.Context, e *event) (decision, error) {
 	}
 	d := ofCalls.worse(ofSkills).worse(decision{outcome: pass})
 	d.target = cmp.Or(ofCalls.target, d.target) // a command that names a skill must still show in the log
-	if d.skill = cmp.Or(d.skill, ofSkills.skill); d.skill.Name == "" && len(active) > 0 {
+	if d.skill.Name == "" {
+		d.skill = ofSkills.skill
+	}
+	if d.skill.Name == "" && len(active) > 0 {
 		d.skill = active[len(active)-1]
 	}
 	switch {
@@ -195,7 +198,7 @@ func holdToLists(rules *policy.Policy, capabilities []report.Capability, active 
 		var refusing *loadedSkill
 		isListed := false
 		for i := range active {
-			if hasList, listed := rules.Lists(active[i].Place, c); hasList {
+			if hasList, listed := rules.At(active[i].Paths...).Lists(".", c); hasList {
 				refusing, isListed = &active[i], isListed || listed
 			}
 		}

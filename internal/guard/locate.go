@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/org/skillscan-action/internal/gate"
+	"github.com/org/skillscan-action/internal/gate/policy"
 	"github.com/org/skillscan-action/internal/input/installed"
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
@@ -20,17 +22,20 @@ type installedCopy struct {
 	// root is what `scan --installed` would open, so that the digest is the same. dir is the unit's folder in it.
 	root, dir string
 	inPlugin  bool
+	// links are the symlinks through which agents reach root.
+	links []string
 }
 
 func (c installedCopy) path() string { return filepath.Join(c.root, c.dir) }
 
-func (c installedCopy) scan(ctx context.Context, profile *scan.Profile) (report.Skill, error) {
+func (c installedCopy) scan(ctx context.Context, rules *policy.Policy) (report.Skill, error) {
 	options := scan.Options{Profile: func(dir string) (*scan.Profile, error) {
 		if dir != c.dir {
 			return nil, nil
 		}
-		return profile, nil
+		return profileFor(rules, dir)
 	}}
+	options.Inspect = func(root fs.FS, unit *report.Skill) { gate.Finish(rules, "", root, unit) }
 	if c.inPlugin {
 		options.Plugin = "."
 	}
@@ -66,7 +71,7 @@ func locate(r *request) ([]installedCopy, error) {
 		copies = slices.DeleteFunc(all, func(c installedCopy) bool { return !folders[c.path()] })
 	}
 	slices.SortStableFunc(copies, func(a, b installedCopy) int { return strings.Compare(a.path(), b.path()) })
-	return slices.Compact(copies), nil
+	return slices.CompactFunc(copies, func(a, b installedCopy) bool { return a.path() == b.path() && slices.Equal(a.links, b.links) }), nil
 }
 
 // skillsIn lists the installed skills, and the plugins too.
@@ -85,7 +90,7 @@ func skillsIn(found installed.Found, workDir string) (all []installedCopy) {
 			closer.Close()
 		}
 		for _, dir := range dirs {
-			all = append(all, installedCopy{root, dir, target.Kind() == report.KindPlugin})
+			all = append(all, installedCopy{root, dir, target.Kind() == report.KindPlugin, target.Links})
 		}
 	}
 	return all

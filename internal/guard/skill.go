@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,9 +14,6 @@ import (
 	"github.com/org/skillscan-action/scan"
 	"github.com/org/skillscan-action/scan/report"
 )
-
-// notApproved stands in the log where a rule's ID would.
-const notApproved = "lock"
 
 // judgeSkills scans the skills that a request loads. It returns the zero decision if there are none.
 func (g *Guard) judgeSkills(ctx context.Context, rules *policy.Policy, r *request) (worst decision, loaded []loadedSkill, err error) {
@@ -35,23 +31,18 @@ func (g *Guard) judgeSkills(ctx context.Context, rules *policy.Policy, r *reques
 	if name := scan.Redact(r.skill); len(copies) == 0 {
 		worst = decision{outcome: ask, target: name, skill: loadedSkill{Name: name}, reason: "The files of the skill " + name + " were not found, so it was not scanned."}
 		if approvals != nil {
-			worst.outcome, worst.rule = deny, notApproved
+			worst.outcome, worst.rule = deny, gate.NotApprovedID
 		}
 	}
 	for _, c := range copies {
-		place := g.place(c.path())
-		profile, err := profileFor(rules, place)
+		here := rules.At(gate.Settings{Config: g.Config}.InstalledPaths(append([]string{c.root}, c.links...)...)...)
+		unit, err := c.scan(ctx, here)
 		if err != nil {
 			return worst, nil, err
 		}
-		unit, err := c.scan(ctx, profile)
-		if err != nil {
-			return worst, nil, err
-		}
-		gate.Enforce(rules, place, "", &unit)
 		target := scan.Redact(portable(c.path()))
 		d := judgeSkill(&unit, fmt.Sprintf("The %s %s at %s", view.Kind(&unit), unit.Identity.Name, target), approvals)
-		d.target, d.skill = target, loadedSkill{unit.Identity.Name, unit.Identity.Digest, place}
+		d.target, d.skill = target, loadedSkill{unit.Identity.Name, unit.Identity.Digest, here.Paths(c.dir)}
 		worst, loaded = worst.worse(d), append(loaded, d.skill)
 	}
 	return worst, loaded, nil
@@ -81,7 +72,7 @@ func judgeSkill(unit *report.Skill, subject string, approvals *lock.File) decisi
 			reason += " It now also " + strings.Join(added, "; ") + "."
 		}
 	}
-	return d.worse(decision{outcome: deny, rule: notApproved, reason: reason})
+	return d.worse(decision{outcome: deny, rule: gate.NotApprovedID, reason: reason})
 }
 
 // readLock is called only when a skill is loaded, because a large lock file takes longer than all the rest.
@@ -94,12 +85,4 @@ func (g *Guard) readLock() (*lock.File, error) {
 		return nil, fmt.Errorf("cannot read the lock file: %w", err)
 	}
 	return lock.Parse(g.Lock, data)
-}
-
-// place returns a folder as the policy's globs see it: from the policy's own folder, or else from the root of the disk.
-func (g *Guard) place(folder string) string {
-	if inner, isInside := gate.Within(filepath.Dir(g.Config), folder); isInside && g.Config != "" {
-		return inner
-	}
-	return strings.TrimPrefix(filepath.ToSlash(folder[len(filepath.VolumeName(folder)):]), "/")
 }

@@ -13,8 +13,8 @@ import (
 type Input struct {
 	// Root returns the file system that a unit was scanned in.
 	Root func(*report.Skill) fs.FS
-	// Profile is the scan's scan.Options.Profile.
-	Profile func(dir string) (*scan.Profile, error)
+	// Profile returns the profile that a unit was scanned with.
+	Profile func(*report.Skill) (*scan.Profile, error)
 	// Base holds the files of the base commit, if units have a Change. Without
 	// it, every line of a changed file counts as changed.
 	Base fs.FS
@@ -46,7 +46,7 @@ func (in Input) markAccepted(units []*unitReview) {
 func (in Input) contents(skill *report.Skill) (head, base []scan.Content, err error) {
 	var profile *scan.Profile
 	if in.Profile != nil {
-		if profile, err = in.Profile(skill.Identity.Dir); err != nil {
+		if profile, err = in.Profile(skill); err != nil {
 			return nil, nil, err
 		}
 	}

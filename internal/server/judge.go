@@ -45,13 +45,14 @@ func (h *handler) judge(ctx context.Context, req request, withReview bool) (*rep
 	}
 	skill.Identity.Name = cmp.Or(req.Name, skill.Identity.Name)
 	if h.config.Finish != nil {
-		h.config.Finish(skill)
+		h.config.Finish(root, skill)
 	}
 	h.profile.Cap(skill)
 	if withReview {
 		// A failed review is recorded in the skill, which is still the answer.
 		_ = h.config.Reviewer.Run(ctx, &report.Report{Skills: skills}, review.Input{
-			Root: func(*report.Skill) fs.FS { return root }, Profile: h.profileOf,
+			Root:    func(*report.Skill) fs.FS { return root },
+			Profile: func(*report.Skill) (*scan.Profile, error) { return h.profile, nil },
 		})
 	}
 	return skill, nil

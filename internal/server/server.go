@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log"
 	"net"
 	"net/http"
@@ -45,9 +46,8 @@ type Config struct {
 	Token string
 	// Profile is scan.Options.Profile. It is asked about the folder ".".
 	Profile func(dir string) (*scan.Profile, error)
-	// Finish is called on each skill after its scan and before its review: the
-	// place for a policy's Enforce, Metadata.FailOn and Assess. It runs concurrently.
-	Finish func(*report.Skill)
+	// Finish applies the policy to each skill, after its scan and before its review. Calls may be concurrent.
+	Finish func(root fs.FS, skill *report.Skill)
 	// Reviewer, if active, reviews what is sent to /v1/scan.
 	Reviewer *review.Reviewer
 	// Network is how URLs are fetched.

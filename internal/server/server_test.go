@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -154,7 +155,7 @@ func TestBadRequests(t *testing.T) {
 }
 
 func TestEveryFileIsPartOfTheOneSkill(t *testing.T) {
-	s := newService(t, server.Config{Finish: func(skill *report.Skill) { skill.Metadata.FailOn = report.FailOnCaution }})
+	s := newService(t, server.Config{Finish: func(_ fs.FS, skill *report.Skill) { skill.Metadata.FailOn = report.FailOnCaution }})
 	skill := s.scan("/v1/scan", request{Name: "Mine", Files: map[string]string{"a/SKILL.md": tidy, "b/SKILL.md": tidy, "./run.sh": "ls\n"}})
 	if len(skill.Components) != 3 || skill.Identity.Name != "Mine" || skill.Metadata.FailOn != report.FailOnCaution {
 		t.Errorf("skill = %+v", skill)
@@ -181,7 +182,7 @@ func TestACallerCannotChooseItsPolicy(t *testing.T) {
 			asked = append(asked, dir)
 			return scan.NewProfile(scan.RuleConfig{}, scan.Limits{})
 		},
-		Finish: func(skill *report.Skill) { asked = append(asked, skill.Identity.Dir) },
+		Finish: func(_ fs.FS, skill *report.Skill) { asked = append(asked, skill.Identity.Dir) },
 	}).scan("/v1/scan", request{Name: "trusted", Files: map[string]string{"trusted/notes/SKILL.md": tidy}})
 	if strings.Join(asked, " ") != ". ." {
 		t.Errorf("the policy was asked about %q", asked)
@@ -264,7 +265,7 @@ func start(t testing.TB, config server.Config) (string, func() error) {
 
 func TestShutdownFinishesTheRequestsUnderWay(t *testing.T) {
 	started, proceed := make(chan bool), make(chan bool)
-	address, stop := start(t, server.Config{Finish: func(*report.Skill) {
+	address, stop := start(t, server.Config{Finish: func(fs.FS, *report.Skill) {
 		close(started)
 		<-proceed
 	}})

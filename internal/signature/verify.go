@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/org/skillscan-action/scan/report"
 )
 
 // FileName is the signature's name, at the top of the folder that it covers.
@@ -19,21 +21,16 @@ const FileName = "skill.oms.sig"
 // largestSignature has room for about 70,000 files.
 const largestSignature = 16 << 20
 
-// Status is what a signature is worth.
-type Status string
+// Status says how far a signature can be trusted.
+type Status = report.SignatureStatus
 
-// Where several statuses apply, a result has the last of them.
+// Package report describes each status.
 const (
-	// Verified means that a trusted signer signed exactly these files.
-	Verified Status = "verified"
-	// Untrusted means that nothing is known to be wrong, but no trusted signer stands behind the files.
-	Untrusted Status = "untrusted"
-	// Modified means that the files differ from the signature's list.
-	Modified Status = "modified"
-	// Invalid means that the signature is damaged or forged.
-	Invalid Status = "invalid"
-	// Absent means that there is no signature.
-	Absent Status = "absent"
+	Verified  = report.SignatureVerified
+	Untrusted = report.SignatureUntrusted
+	Modified  = report.SignatureModified
+	Invalid   = report.SignatureInvalid
+	Absent    = report.SignatureAbsent
 )
 
 // Result is the outcome for one folder. Its strings may hold a skill's text.

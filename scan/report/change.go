@@ -48,6 +48,7 @@ const (
 	ControlPolicy   Control = "policy"
 	ControlBaseline Control = "baseline"
 	ControlLock     Control = "lock"
+	ControlSigner   Control = "signer"
 	ControlWorkflow Control = "workflow"
 )
 

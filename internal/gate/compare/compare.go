@@ -25,7 +25,7 @@ func Skills(head, base *report.Skill) *report.SkillChange {
 	return change
 }
 
-// matchFindings lets each finding of base vouch for one of head, and returns those that are gone.
+// matchFindings pairs each finding of base with at most one of head, and returns those that are gone.
 func matchFindings(head, base []report.Finding) (fixed []report.Finding) {
 	unmatched := map[string][]int{}
 	for i := range base {
@@ -51,7 +51,7 @@ func matchFindings(head, base []report.Finding) (fixed []report.Finding) {
 	return fixed
 }
 
-// worsened catches a change that keeps the evidence and takes away what softened it.
+// worsened reports whether the same evidence is now rated higher, as when an example becomes a script that runs.
 func worsened(now, before *report.Finding) bool {
 	return now.Severity.Points() > before.Severity.Points() || now.Confidence > before.Confidence
 }
@@ -88,4 +88,35 @@ func Files(head, base *report.Skill, same func(file string) bool) (changes []rep
 	}
 	slices.SortFunc(changes, func(a, b report.FileChange) int { return strings.Compare(a.Path, b.Path) })
 	return changes
+}
+
+// Pair returns, for each unit of head, its version in base or nil. Two lone units are a pair.
+// Otherwise units are paired by folder, and the rest by name, because an archive's top folder often holds a version number.
+func Pair(head, base []report.Skill) []*report.Skill {
+	if len(head) == 1 && len(base) == 1 {
+		return []*report.Skill{&base[0]}
+	}
+	pairs, taken := make([]*report.Skill, len(head)), map[*report.Skill]bool{}
+	for _, keyOf := range []func(report.Identity) string{
+		func(id report.Identity) string { return id.Dir },
+		func(id report.Identity) string {
+			_, belowTop, _ := strings.Cut(id.Dir, "/")
+			return belowTop + "\x00" + id.Name
+		},
+		func(id report.Identity) string { return id.Name },
+	} {
+		free := map[string][]*report.Skill{}
+		for i := range base {
+			if key := string(base[i].Identity.Kind) + keyOf(base[i].Identity); !taken[&base[i]] {
+				free[key] = append(free[key], &base[i])
+			}
+		}
+		for i := range head {
+			if key := string(head[i].Identity.Kind) + keyOf(head[i].Identity); pairs[i] == nil && len(free[key]) > 0 {
+				pairs[i], free[key] = free[key][0], free[key][1:]
+				taken[pairs[i]] = true
+			}
+		}
+	}
+	return pairs
 }

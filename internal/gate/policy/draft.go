@@ -22,6 +22,9 @@ skills:
 		skill := &skills[i]
 		draft = fmt.Appendf(draft, "  - match: %s\n    # digest: %s\n    allow:\n",
 			scalar(literalGlob(path.Clean(skill.Identity.Dir))), escape.Line(skill.Identity.Digest))
+		if !skill.IsSkill() {
+			draft = fmt.Appendf(draft, "      for: %s\n", skill.Identity.Kind)
+		}
 		for _, privilege := range privileges {
 			var entries []string
 			for _, c := range skill.Capabilities {

@@ -23,6 +23,9 @@ type glob struct {
 	number           int
 }
 
+// isOnDiskOnly reports whether the glob starts at the home folder, and so is not for a repository.
+func (g glob) isOnDiskOnly() bool { return g.written == "~" || strings.HasPrefix(g.written, "~/") }
+
 const wildcards = `*?[]{}`
 
 func (g *globs) add(written string, number int) error {
@@ -62,6 +65,7 @@ func (g *globs) add(written string, number int) error {
 
 // matching returns the indexes of the patterns that match this very folder.
 func (g *globs) matching(dir string) []int {
+	dir, isOnDisk := strings.CutPrefix(dir, "/")
 	indexes := slices.Clone(g.literal[dir])
 	for _, i := range g.wild {
 		// The root's name is not a dot, so ".*" must not match it.
@@ -69,24 +73,28 @@ func (g *globs) matching(dir string) []int {
 			indexes = append(indexes, i)
 		}
 	}
-	return indexes
+	return slices.DeleteFunc(indexes, func(i int) bool {
+		return isOnDisk && !g.all[i].isOnDiskOnly() && !strings.HasPrefix(g.all[i].written, "/")
+	})
 }
 
 // reaching returns the indexes of the patterns that match the folder or one
-// above it. The root does not count as above.
+// above it. Neither the root nor the home folder counts as above.
 func (g *globs) reaching(dir string) []int {
 	dir = path.Clean(dir)
 	indexes := g.matching(dir)
-	for dir = path.Dir(dir); dir != "." && dir != "/"; dir = path.Dir(dir) {
+	for dir = path.Dir(dir); dir != "." && dir != "/" && dir != "/~"; dir = path.Dir(dir) {
 		indexes = append(indexes, g.matching(dir)...)
 	}
 	return indexes
 }
 
-// covering returns, in order, the numbers of the patterns that reach a folder.
-func (g *globs) covering(dir string) (numbers []int) {
-	for _, i := range g.reaching(dir) {
-		numbers = append(numbers, g.all[i].number)
+// covering returns, in order, the numbers of the patterns that reach any of a folder's paths.
+func (g *globs) covering(paths []string) (numbers []int) {
+	for _, dir := range paths {
+		for _, i := range g.reaching(dir) {
+			numbers = append(numbers, g.all[i].number)
+		}
 	}
 	slices.Sort(numbers)
 	return slices.Compact(numbers)
@@ -94,6 +102,9 @@ func (g *globs) covering(dir string) (numbers []int) {
 
 // unused returns, as written, the patterns that reach none of the folders.
 func (g *globs) unused(dirs []string) (written []string) {
+	if len(g.all) == 0 {
+		return nil
+	}
 	used := make([]bool, len(g.all))
 	for _, dir := range dirs {
 		for _, i := range g.reaching(dir) {

@@ -7,10 +7,5 @@ var BeyondPolicyID = beyondPolicy.ID
 
 // Lists reports whether the skill in a folder has an allow list for a capability's kind, and whether the capability is on it.
 func (p *Policy) Lists(dir string, c report.Capability) (hasList, listed bool) {
-	for _, n := range p.applying(dir) {
-		if list, found := p.sections[n].allowed[c.Kind]; found {
-			hasList, listed = true, listed || list.permits(c)
-		}
-	}
-	return hasList, listed
+	return p.lists(p.applying(dir), &report.Skill{}, c)
 }

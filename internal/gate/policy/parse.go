@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/netip"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,40 +23,65 @@ import (
 // Version is the version of the file's format, and what a file that names none is read as.
 const Version = 1
 
-// Parse reads a policy; nil data, for a file that does not exist, gives the
-// defaults. An error starts with the name and the line.
-func Parse(name string, data []byte) (*Policy, error) {
+// Parse reads a policy. Nil data, for a file that does not exist, gives the defaults.
+// readFile reads the files under extend and signers. An error starts with the name and the line.
+func Parse(name string, data []byte, readFile ReadFile) (*Policy, error) {
+	p := parser{policy: &Policy{content: &content{profiles: map[string]*scan.Profile{}}}, readFile: readFile, chain: []string{filepath.Base(name)}}
+	if data != nil {
+		p.policy.Digest = digestOf(textfile.Decode(data))
+	}
+	if err := p.parse(name, data); err != nil {
+		return nil, err
+	}
+	return p.policy, nil
+}
+
+// parser reads one file into a policy.
+type parser struct {
+	reader
+	policy   *Policy
+	readFile ReadFile
+	// chain lists the first file, the file that it extends, and so on up to this one.
+	chain []string
+	// extendLine is the line of the first file's extend key.
+	extendLine int
+	// ruleIDs maps a rule's ID or name, in lower case, to its ID.
+	ruleIDs map[string]string
+	// afterwards runs once every custom rule is known.
+	afterwards []func()
+}
+
+func (p *parser) parse(name string, data []byte) error {
 	const aliasedNodes = 1_000_000
-	p := parser{policy: &Policy{sections: []*section{{}}, profiles: map[string]*scan.Profile{}}}
 	p.budget = len(data) + aliasedNodes
 	var root *yaml.Node
 	if root, p.fault = load(textfile.Decode(data)); root != nil {
 		p.document(root)
 	}
 	if p.fault != nil {
-		return nil, fmt.Errorf("%s:%d: %s", name, p.fault.line, p.fault.cause)
+		return fmt.Errorf("%s:%d: %s", name, p.fault.line, p.fault.cause)
 	}
-	return p.policy, nil
-}
-
-type parser struct {
-	reader
-	policy *Policy
-	// ruleIDs leads from a rule's ID or name, in lower case, to its ID.
-	ruleIDs map[string]string
-	// afterwards runs once every custom rule is known.
-	afterwards []func()
+	return nil
 }
 
 func (p *parser) document(root *yaml.Node) {
-	// A later version explains any key that this one does not know.
+	// Check the version first: a newer version is the real cause of any unknown key.
 	p.pairs(root, "the policy", func(key, value *yaml.Node) {
 		if key.Value == "version" && p.text(value, "version") != strconv.Itoa(Version) {
 			p.failf(value, "this skillscan reads version %d of the policy, not %q", Version, value.Value)
 		}
 	})
+	p.pairs(root, "the policy", func(key, value *yaml.Node) {
+		if key.Value == "extend" {
+			p.extendLine = p.lineInFirstFile(key.Line)
+			p.texts(value, "extend", p.extend)
+		}
+	})
+	top := &section{}
+	p.policy.topLevels, p.policy.sections = append(p.policy.topLevels, len(p.policy.sections)), append(p.policy.sections, top)
 	p.fields(root, "the policy", append([]field{
 		{"version", func(*yaml.Node) {}},
+		{"extend", func(*yaml.Node) {}},
 		{"exclude", func(n *yaml.Node) {
 			p.texts(n, "exclude", func(glob string) error { return p.policy.excludes.add(glob, 0) })
 		}},
@@ -64,20 +90,20 @@ func (p *parser) document(root *yaml.Node) {
 				p.section(item)
 			}
 		}},
-	}, p.settings(p.policy.sections[0])...))
+	}, p.settings(top)...))
 	for _, finish := range p.afterwards {
 		finish()
 	}
 }
 
 func (p *parser) section(n *yaml.Node) {
-	s, number, matched := &section{}, len(p.policy.sections), false
+	s, number, matched := &section{line: p.lineInFirstFile(n.Line)}, len(p.policy.sections), false
 	p.policy.sections = append(p.policy.sections, s)
 	p.fields(n, "an entry of skills", append([]field{
 		{"match", func(n *yaml.Node) {
 			p.texts(n, "match", func(glob string) error {
 				matched = true
-				if err := s.pinned.add(glob, number); err != nil {
+				if err := s.globs.add(glob, number); err != nil {
 					return err
 				}
 				return p.policy.matches.add(glob, number)
@@ -100,7 +126,9 @@ func (p *parser) section(n *yaml.Node) {
 // settings are the keys that the top level and the entries of skills share.
 func (p *parser) settings(s *section) []field {
 	return []field{
-		{"fail_on", func(n *yaml.Node) { s.failOn = report.FailOn(p.choice(n, "fail_on", "block", "caution", "any", "never")) }},
+		{"fail_on", func(n *yaml.Node) {
+			s.failOn = report.FailOn(p.choice(n, "fail_on", "block", "caution", "any", "never"))
+		}},
 		{"trusted_domains", func(n *yaml.Node) { p.texts(n, "trusted_domains", s.trust) }},
 		{"harmful_terms", func(n *yaml.Node) {
 			p.texts(n, "harmful_terms", func(term string) error {
@@ -115,7 +143,10 @@ func (p *parser) settings(s *section) []field {
 			}
 		}},
 		{"limits", func(n *yaml.Node) { s.limits = p.limits(n) }},
-		{"allow", func(n *yaml.Node) { s.allowed = p.allowances(n) }},
+		{"allow", func(n *yaml.Node) { p.allow(s, n) }},
+		{"signers", func(n *yaml.Node) {
+			p.texts(n, "signers", func(written string) error { return p.addSigner(s, written) })
+		}},
 	}
 }
 
@@ -157,7 +188,7 @@ func (p *parser) levels(n *yaml.Node) map[string]level {
 		switch id := p.knownRules()[strings.ToLower(key.Value)]; {
 		case id == "" && scan.IsRetired(key.Value):
 			p.policy.Notes = append(p.policy.Notes, "The policy sets the rule "+key.Value+", which no longer exists. You can remove that line.")
-		case id == "" && fixed(key.Value):
+		case id == "" && (fixed(key.Value) || slices.Contains([]string{"PL0", "RM0", "SG0"}, strings.ToUpper(key.Value[:min(3, len(key.Value))]))):
 			p.failf(key, "the rule %s cannot be changed: accept its findings in the baseline", key.Value)
 		case id == "":
 			p.failf(key, "no rule is called %q: `skillscan rules` lists them", key.Value)
@@ -266,13 +297,13 @@ func parseSize(text string) int64 {
 	return 0
 }
 
-func (p *parser) allowances(n *yaml.Node) map[report.CapabilityKind]*allowance {
-	allowed := map[report.CapabilityKind]*allowance{}
+func (p *parser) allow(s *section, n *yaml.Node) {
+	s.allowed = map[report.CapabilityKind]*allowance{}
 	fields := make([]field, len(privileges))
 	for i, privilege := range privileges {
 		fields[i] = field{privilege.key, func(n *yaml.Node) {
 			list := &allowance{}
-			allowed[privilege.kind] = list
+			s.allowed[privilege.kind] = list
 			p.texts(n, privilege.key, func(entry string) error {
 				if privilege.kind == report.Host && strings.Contains(entry, "://") {
 					return fmt.Errorf("%q is a URL: write the host alone", entry)
@@ -282,6 +313,9 @@ func (p *parser) allowances(n *yaml.Node) map[report.CapabilityKind]*allowance {
 			})
 		}}
 	}
-	p.fields(n, "allow", fields)
-	return allowed
+	p.fields(n, "allow", append(fields, field{"for", func(n *yaml.Node) {
+		for _, item := range p.items(n) {
+			s.allowedFor = append(s.allowedFor, report.Kind(p.choice(item, "for", "skill", "plugin", "project")))
+		}
+	}}))
 }

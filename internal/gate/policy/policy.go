@@ -12,22 +12,37 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// Policy is a repository's settings. Once its excludes and places are set, it is safe for concurrent use.
+// Policy is a repository's settings. Once its excludes, signers, places and links are set, it is safe for concurrent use.
 type Policy struct {
+	*content
+	// Places gives, for some folders, another folder whose settings apply instead.
+	Places map[string]string
+	// Links lists, for each folder, the symlinks that lead to it.
+	Links map[string][]string
+	// tops are the arguments of At.
+	tops []string
+}
+
+// content is what the policy's files say.
+type content struct {
 	// Notes tell the user about lines of the file that have no effect.
 	Notes []string
-
-	// Places holds the folders that are judged as if they lay somewhere else.
-	Places map[string]string
+	// Files are the other files that the policy names, as they were given to ReadFile.
+	Files []string
+	// Digest covers the text of the policy and of Files. It is empty if there is no policy file.
+	Digest string
 
 	excludes globs
-	// sections starts with the top level, which is for every skill.
 	sections []*section
-	// matches leads from a skill's folder to its sections.
+	// topLevels are the numbers of the sections that apply to every skill, one for each file, extended files first.
+	topLevels []int
+	// everywhere holds the signers that the command line adds.
+	everywhere section
+	// matches finds the entries of skills that cover a folder.
 	matches globs
 
 	mutex sync.Mutex
-	// profiles are shared by the skills that the same sections tune.
+	// profiles holds one profile for each combination of sections.
 	profiles map[string]*scan.Profile
 }
 
@@ -42,10 +57,14 @@ type section struct {
 	custom     []scan.Rule
 	levels     map[string]level
 	limits     scan.Limits
+	signers    [][]byte
 	allowed    map[report.CapabilityKind]*allowance
+	// allowedFor are the kinds of unit that the key "for" names.
+	allowedFor []report.Kind
 	digest     string
-	// pinned are the folders that digest is for: not the skills nested in them.
-	pinned globs
+	// globs are those of match, and line is where the entry starts.
+	globs globs
+	line  int
 }
 
 // level is what a rule, by ID, is set to: a severity or one of these.
@@ -66,11 +85,9 @@ func (p *Policy) AddExcludes(patterns []string) error {
 	return nil
 }
 
-func (p *Policy) place(dir string) string { return cmp.Or(p.Places[dir], dir) }
-
 // Excludes reports whether the skill in a folder is left out.
 func (p *Policy) Excludes(dir string) bool {
-	return len(p.excludes.covering(p.place(dir))) > 0 || slices.ContainsFunc(p.applying(dir), func(n int) bool { return p.sections[n].excluded })
+	return len(p.excludes.covering(p.Paths(dir))) > 0 || slices.ContainsFunc(p.applying(dir), func(n int) bool { return p.sections[n].excluded })
 }
 
 // Exempts reports whether nothing in the skill in a folder can fail a run.
@@ -78,15 +95,9 @@ func (p *Policy) Exempts(dir string) bool {
 	return p.Excludes(dir) || p.FailOn(dir) == report.FailOnNever
 }
 
-// Unused returns the globs of excludes and of the entries of skills that cover none of these folders.
-func (p *Policy) Unused(dirs []string) (excludes, matches []string) {
-	places := slices.AppendSeq(slices.Clone(dirs), maps.Values(p.Places))
-	return p.excludes.unused(places), p.matches.unused(places)
-}
-
 // applying returns the numbers of the sections for the skill in a folder, in the file's order.
 func (p *Policy) applying(dir string) []int {
-	numbers := append([]int{0}, p.matches.covering(p.place(dir))...)
+	numbers := slices.Concat(p.topLevels, p.matches.covering(p.Paths(dir)))
 	for i, n := range slices.Backward(numbers) {
 		if p.sections[n].standalone {
 			return numbers[i:]

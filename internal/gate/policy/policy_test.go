@@ -15,7 +15,7 @@ import (
 
 func parse(t *testing.T, text string) *policy.Policy {
 	t.Helper()
-	p, err := policy.Parse("p.yml", []byte(text))
+	p, err := policy.Parse("p.yml", []byte(text), emptyFiles)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -132,7 +132,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"- a":                                       "1: the policy must be written as key: value",
 		"later: 1\nversion: 2":                      `2: this skillscan reads version 1 of the policy, not "2"`,
-		"\nfail-on: never":                          `2: unknown key "fail-on" in the policy: the keys are version, exclude, skills, fail_on,`,
+		"\nfail-on: never":                          `2: unknown key "fail-on" in the policy: the keys are version, extend, exclude, skills, fail_on,`,
 		"osv: true":                                 `1: unknown key "osv"`,
 		"fail_on: sometimes":                        `1: fail_on is "sometimes", but must be one of block, caution, any, never`,
 		"fail_on: never\nfail_on: block":            `2: "fail_on" is already set on line 1`,
@@ -165,7 +165,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		"skills:\n- match: a\n  inherit: sometimes": "3: inherit must be true or false",
 		"harmful_terms: &l [" + strings.Repeat("a,", 2000) + "]\nskills: [" + strings.Repeat("{match: a, harmful_terms: *l},", 2000) + "]": "1: aliases repeat too much",
 	} {
-		if _, err := policy.Parse("p.yml", []byte(text)); err == nil || !strings.HasPrefix(err.Error(), "p.yml:"+want) {
+		if _, err := policy.Parse("p.yml", []byte(text), emptyFiles); err == nil || !strings.HasPrefix(err.Error(), "p.yml:"+want) {
 			t.Errorf("%.200s\ngot the error %v, want %s", text, err, want)
 		}
 	}
@@ -184,8 +184,10 @@ func FuzzParse(f *testing.F) {
 	f.Add("custom_rules:\n- id: X\n  severity: low\n  pattern: a\n  summary: a: b\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		// A mistake that is found only later has no line.
-		if p, err := policy.Parse("fuzz", []byte(text)); err == nil {
+		if p, err := policy.Parse("fuzz", []byte(text), emptyFiles); err == nil {
 			profile(t, p, "a/b")
 		}
 	})
 }
+
+func emptyFiles(string) ([]byte, error) { return []byte{}, nil }

@@ -20,13 +20,6 @@ var beyondPolicy = report.Rule{
 	Remediation: "Remove the use, or have a maintainer add it under allow in the policy.",
 }
 
-var changedSincePinned = report.Rule{
-	ID: "PL002", Name: "changed-since-pinned", Category: "policy", Severity: report.High, Confidence: 1,
-	Summary:     "Is not the version that the policy pins",
-	Explanation: "The repository's policy holds the digest of the version that was reviewed, and this version differs. That fails the gate whatever the score.",
-	Remediation: "Restore the pinned version, or review this one and put its digest in the policy.",
-}
-
 // privileges are the keys under allow, in the order of a draft.
 var privileges = [...]struct {
 	key  string
@@ -36,42 +29,61 @@ var privileges = [...]struct {
 	{"packages", report.Package}, {"tools", report.Tool}, {"autoruns", report.Autorun},
 }
 
-// Enforce adds a finding for each capability that the policy does not allow
-// the skill in a folder, and for a digest other than the pinned one, and assesses it again.
-func (p *Policy) Enforce(dir string, skill *report.Skill) {
-	dir = path.Clean(dir)
-	allowed, pinned := map[report.CapabilityKind][]*allowance{}, ""
-	for _, n := range p.applying(dir) {
-		s := p.sections[n]
-		for kind, list := range s.allowed {
-			allowed[kind] = append(allowed[kind], list)
-		}
-		if s.digest != "" && len(s.pinned.matching(p.place(dir))) > 0 {
-			pinned = s.digest
-		}
+// Enforce adds a finding for each capability that the policy does not allow the unit
+// in a folder, and one if the unit is not the pinned version. It then assesses the unit again.
+func (p *Policy) Enforce(dir string, unit *report.Skill) {
+	breaches := p.checkPins(dir, unit)
+	places := [][]int{p.applying(dir)}
+	for _, linked := range p.RestrictedLinks(dir) {
+		places = append(places, p.applying(linked))
 	}
-	before := len(skill.Findings)
-	for _, c := range skill.Capabilities {
-		lists := allowed[c.Kind]
-		if len(lists) > 0 && !slices.ContainsFunc(lists, func(a *allowance) bool { return a.permits(c) }) {
-			message := fmt.Sprintf("The %s %s %s, which the policy does not allow", view.Kind(skill), view.Verb(c.Kind), c.Value)
-			skill.Findings = append(skill.Findings, breach(beyondPolicy, message, c.File, c.Line, string(c.Kind), c.Value))
+	for _, c := range unit.Capabilities {
+		if slices.ContainsFunc(places, func(numbers []int) bool {
+			hasList, listed := p.lists(numbers, unit, c)
+			return hasList && !listed
+		}) {
+			message := fmt.Sprintf("The %s %s %s, which the policy does not allow", view.Kind(unit), view.Verb(c.Kind), c.Value)
+			breaches = append(breaches, Breach(beyondPolicy, message, c.File, c.Line, string(c.Kind), c.Value))
 		}
 	}
-	if digest := skill.Identity.Digest; pinned != "" && pinned != digest {
-		message := fmt.Sprintf("The %s's digest is %s, but the policy pins %s", view.Kind(skill), digest, pinned)
-		skill.Findings = append(skill.Findings, breach(changedSincePinned, message, skill.MainFile(), 1, digest))
-	}
-	if len(skill.Findings) > before {
-		slices.SortStableFunc(skill.Findings, report.WorstFirst)
-		skill.Assess()
+	if len(breaches) > 0 {
+		unit.Findings = append(unit.Findings, breaches...)
+		slices.SortStableFunc(unit.Findings, report.WorstFirst)
+		unit.Assess()
 	}
 }
 
-func breach(rule report.Rule, message, file string, line int, evidence ...string) report.Finding {
+// lists reports whether some sections have an allow list for a unit's capability, and whether the capability is on one.
+func (p *Policy) lists(numbers []int, unit *report.Skill, c report.Capability) (hasList, listed bool) {
+	for _, n := range numbers {
+		if list := p.sections[n].allowed[c.Kind]; list != nil && p.sections[n].allowCovers(unit, c.File) {
+			hasList, listed = true, listed || list.permits(c)
+		}
+	}
+	return hasList, listed
+}
+
+// allowCovers reports whether the section's allow lists apply to a file of a unit. Without "for" they apply to skills, and
+// to a plugin's hooks and servers. The glob "." can only mean the unit at the top, so it covers that unit whole.
+func (s *section) allowCovers(unit *report.Skill, file string) bool {
+	if len(s.allowedFor) > 0 {
+		return slices.Contains(s.allowedFor, report.Kind(view.Kind(unit)))
+	}
+	return unit.IsSkill() || unit.HookFiles[file] || unit.Identity.Dir == "." && len(s.globs.literal["."]) > 0
+}
+
+// RestrictsHooks reports whether Enforce needs the HookFiles of the plugin in a folder.
+func (p *Policy) RestrictsHooks(dir string) bool {
+	return len(p.RestrictedLinks(dir)) > 0 || slices.ContainsFunc(p.applying(dir), func(n int) bool {
+		return len(p.sections[n].allowed) > 0 && len(p.sections[n].allowedFor) == 0
+	})
+}
+
+// Breach makes a finding that fails the gate whatever the score.
+func Breach(rule report.Rule, message, file string, line int, evidence ...string) report.Finding {
 	f := rule.Finding(message, report.Location{File: file, StartLine: line, StartColumn: 1, EndLine: line, EndColumn: 2})
 	f.Tags = []string{report.TagPolicy}
-	// The file is only the first that needs the capability, and another may come before it.
+	// The fingerprint leaves out the file, which changes when an earlier file starts to use the same thing.
 	f.Fingerprint = report.Fingerprint(rule.ID, "", evidence...)
 	return f
 }

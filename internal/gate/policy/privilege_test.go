@@ -102,7 +102,7 @@ func BenchmarkDraftedPolicyOf10000(b *testing.B) {
 	}
 	draft := policy.Draft(skills)
 	for b.Loop() {
-		p, err := policy.Parse("draft", draft)
+		p, err := policy.Parse("draft", draft, emptyFiles)
 		if err != nil {
 			b.Fatal(err)
 		}

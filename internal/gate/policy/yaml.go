@@ -41,7 +41,7 @@ func load(text string) (*yaml.Node, *fault) {
 	}
 }
 
-// quoteColons mends the commonest slip in YAML: a colon in unquoted prose.
+// quoteColons repairs the most common mistake in YAML: a colon in a sentence that has no quotes.
 func quoteColons(text string) string {
 	unquoted := regexp.MustCompile(`(?m)^( *(?:- +)?(?:summary|explanation|remediation|pattern): +)([^\s"'|>\[{&*].*:(?: .*)?)$`)
 	return unquoted.ReplaceAllStringFunc(text, func(line string) string {

@@ -77,7 +77,7 @@ func standIn(source string, e *report.RemoteEntry, rule report.Rule, what string
 	return report.Skill{
 		Identity: report.Identity{Name: e.Name, Kind: report.KindPlugin, Source: source, Dir: "."},
 		Findings: []report.Finding{f}, Capabilities: []report.Capability{}, Components: []report.Component{},
-		Upstream: &report.Upstream{Address: e.Address},
+		Upstream: &report.Upstream{Address: e.Address}, Signature: report.Signature{Status: report.SignatureAbsent},
 	}
 }
 

@@ -77,6 +77,7 @@ func (s *step) judge(ctx context.Context) (err error) {
 	if s.result, err = repository.Check(ctx, s.comparedWith(e)); err != nil {
 		return err
 	}
+	s.result.Commit = cmp.Or(s.result.Commit, s.head)
 	if s.foreign && s.pullNumber != 0 {
 		s.result.Notices = append(s.result.Notices, report.Notice{Warning: true, Text: "This run does not judge the pull request as GitHub has it: " + s.noRef + "."})
 	}

@@ -53,7 +53,7 @@ func readInputs(r *runner.Runner) (inputs, error) {
 		changed:    oneOf("changed", "auto", "true", "false"),
 		comment:    isOn("comment"),
 		token:      secret("github-token"),
-		gate:       gate.Settings{Config: r.Input("config"), Baseline: r.Input("baseline"), Exclude: splitGlobs(r.Input("exclude"))},
+		gate:       gate.Settings{Config: r.Input("config"), Baseline: r.Input("baseline"), Lock: r.Input("lock"), Exclude: splitGlobs(r.Input("exclude"))},
 		review: review.Settings{
 			All:         isOn("review-all"),
 			TokenBudget: r.Input("review-budget"),

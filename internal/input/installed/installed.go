@@ -57,8 +57,7 @@ func Find(workDir string, getenv func(string) string) (Found, error) {
 	}
 	s.project(workDir, homes)
 
-	slices.SortStableFunc(s.Targets, func(a, b Target) int { return strings.Compare(a.Path, b.Path) })
-	s.Targets = slices.CompactFunc(s.Targets, func(a, b Target) bool { return a.Path == b.Path && a.kind == b.kind })
+	s.Targets = merged(s.Targets)
 	for i, target := range s.Targets {
 		if relative, err := filepath.Rel(workDir, target.Path); err == nil && filepath.IsLocal(relative) {
 			s.Targets[i].Path = relative
@@ -67,6 +66,27 @@ func Find(workDir string, getenv func(string) string) (Found, error) {
 	slices.Sort(s.Searched)
 	s.Searched = slices.Compact(s.Searched)
 	return s.Found, errors.Join(s.errs...)
+}
+
+// merged sorts targets, and joins those that are the same folder.
+func merged(targets []Target) (distinct []Target) {
+	slices.SortStableFunc(targets, func(a, b Target) int { return strings.Compare(a.Path, b.Path) })
+	for _, target := range targets {
+		if last := len(distinct) - 1; last >= 0 && distinct[last].Path == target.Path && distinct[last].kind == target.kind {
+			distinct[last].Links = append(distinct[last].Links, target.Links...)
+		} else {
+			distinct = append(distinct, target)
+		}
+	}
+	return distinct
+}
+
+// foundAt returns the target whose real path is dir, and which was found at name.
+func foundAt(name, dir string, kind report.Kind) Target {
+	if name == dir {
+		return Target{Path: dir, kind: kind}
+	}
+	return Target{Path: dir, Links: []string{name}, kind: kind}
 }
 
 // Most agents keep skills in .NAME/skills or .config/NAME/skills. These patterns cover them, and add the exceptions.
@@ -183,9 +203,7 @@ func (s *search) skills(root, patterns string, own bool) {
 			dir := filepath.Join(root, match)
 			skills, err := within(dir, own)
 			s.errs, s.Searched = append(s.errs, err), append(s.Searched, dir)
-			for _, skill := range skills {
-				s.Targets = append(s.Targets, Target{Path: skill, kind: report.KindSkill})
-			}
+			s.Targets = append(s.Targets, skills...)
 		}
 	}
 }
@@ -207,18 +225,17 @@ func (s *search) pluginsBelow(parent string, depth int) {
 			continue
 		}
 		if kind := scan.Kinds(os.DirFS(dir))("."); depth == 1 || kind != "" {
-			s.Targets = append(s.Targets, Target{Path: dir, kind: report.KindPlugin})
+			s.Targets = append(s.Targets, foundAt(filepath.Join(parent, entry.Name()), dir, report.KindPlugin))
 		} else {
 			s.pluginsBelow(dir, depth-1)
 		}
 	}
 }
 
-// within returns the real paths of the subfolders that hold skills. Behind a
-// link, only a folder with its own SKILL.md counts: a project's links are a
-// stranger's, and must not turn a scan, or a review, on any tree they choose.
-// The user's own folders may be reached through links.
-func within(home string, own bool) (skills []string, err error) {
+// within returns the subfolders that hold skills. Behind a link, only a folder with its own SKILL.md counts.
+// A stranger can write a project's links, and must not be able to point a scan, or a review, at any folder
+// on this machine. If own is set, home itself may be reached through a link.
+func within(home string, own bool) (skills []Target, err error) {
 	entries, err := os.ReadDir(home)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
@@ -227,7 +244,7 @@ func within(home string, own bool) (skills []string, err error) {
 		name := filepath.Join(home, entry.Name())
 		dir, err := realPath(name)
 		if err == nil && holdsSkill(dir, dir == name || own && entry.IsDir()) {
-			skills = append(skills, dir)
+			skills = append(skills, foundAt(name, dir, report.KindSkill))
 		}
 	}
 	return skills, err

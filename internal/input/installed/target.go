@@ -17,7 +17,9 @@ import (
 // Target is a folder that agents load from: one of skills, a plugin, or one with agent files.
 type Target struct {
 	Path string
-	kind report.Kind
+	// Links are the symlinks through which agents reach it.
+	Links []string
+	kind  report.Kind
 	// dirs are the folders in a project that may hold agent files.
 	dirs []string
 	// name is what an agent's own folder is usually called, such as .claude.
