@@ -17,12 +17,12 @@ inputs:
   lock:
     description: The lock file of approved versions. With one, any other version fails. A fork is checked against the base commit's file.
   fail-on:
-    description: What fails the step, block, caution, any or never. The default is the policy's, else block.
+    description: What fails the step (block, caution, any or never). The default is the policy's, else block.
   remote:
-    description: Which remote entries of a marketplace to fetch from GitHub and scan, changed, all or off.
+    description: Which remote entries of a marketplace to fetch from GitHub and scan (changed, all or off).
     default: changed
   changed:
-    description: Whether to scan only the units that a pull request touches, auto, true or false. With auto, only where SARIF cannot be uploaded, as in a merge queue.
+    description: Whether to scan only the units that a pull request touches (auto, true or false). With auto, it does so only where SARIF cannot be uploaded, as in a merge queue.
     default: auto
   sarif-file:
     description: Where to write the SARIF log.
@@ -31,7 +31,7 @@ inputs:
     description: Where to write the JSON report.
     default: skillscan.json
   upload-sarif:
-    description: Whether to upload to code scanning, auto, true or false. Only with true is a failed upload an error.
+    description: Whether to upload to code scanning (auto, true or false). A failed upload is an error only with true.
     default: auto
   comment:
     description: Whether to keep one comment on the pull request up to date.
@@ -43,10 +43,10 @@ inputs:
     description: How long to wait for GitHub's API to begin a reply.
     default: 15s
   osv:
-    description: Whether to look declared dependencies up in OSV, which sends their names out.
+    description: Whether to look up declared dependencies in OSV. This sends their names to that service.
     default: "false"
   review:
-    description: The model review, auto (if there is a key), off or required. A fork is never reviewed.
+    description: Whether a model reviews the skills (auto, off or required). With auto, it does if there is a key. A fork is never reviewed.
     default: auto
   review-all:
     description: Whether to also review the skills that a pull request or push did not change.

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 
@@ -16,16 +17,29 @@ func (p *Profile) FormerDigest(fsys fs.FS, dir string) string {
 	return skill.Digest
 }
 
-// HookFiles returns the files that define a plugin's hooks and servers, and the files that these use.
-func (p *Profile) HookFiles(fsys fs.FS, dir string) map[string]bool {
-	plugin := open(fsys, Options{}).ReadFormer(context.Background(), dir, report.KindPlugin, p.Limits.forReading())
-	defer plugin.Release()
+// HookCapabilities returns what a scanned plugin's hooks and servers can do, each at a place in their files.
+// The plugin's own list cannot tell: it gives only the first place, which may be a command.
+func (p *Profile) HookCapabilities(fsys fs.FS, plugin *report.Skill) (capabilities []report.Capability) {
+	hooks := open(fsys, Options{}).ReadFormer(context.Background(), plugin.Identity.Dir, report.KindPlugin, p.Limits.forReading())
+	defer hooks.Release()
 	files := map[string]bool{}
-	for _, file := range plugin.Files {
-		files[file.Path] = true
+	for _, file := range hooks.Files {
+		files[cmp.Or(hooks.Linked[file.Path], file.Path)] = true
 	}
-	for _, target := range plugin.Linked {
-		files[target] = true
+	var used []report.Capability
+	if !plugin.Metadata.Incomplete { // or else the engine may have failed on these files
+		used = p.engine.Run(&hooks.Skill).Capabilities
 	}
-	return files
+	byValue := map[report.Capability]report.Capability{}
+	for _, c := range used {
+		byValue[report.Capability{Kind: c.Kind, Value: c.Value}] = c
+	}
+	for _, c := range plugin.Capabilities {
+		if files[c.File] {
+			capabilities = append(capabilities, c)
+		} else if inHook, found := byValue[report.Capability{Kind: c.Kind, Value: c.Value}]; found {
+			capabilities = append(capabilities, inHook)
+		}
+	}
+	return capabilities
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -63,18 +62,16 @@ func (c *approveCommand) judge(ctx context.Context, targets gate.Targets) (*gate
 	if err != nil {
 		return nil, err
 	}
-	// Writing the lock file changes a skill that holds it. Only check leaves that file out of the digest.
-	holdsLock := func(unit report.Skill) bool {
-		_, isInside := gate.Within(filepath.FromSlash(unit.Identity.Source), c.Lock)
-		return isInside && unit.IsSkill() && slices.ContainsFunc(targets.Names, isFolder)
-	}
-	units := slices.DeleteFunc(slices.Clone(result.Skills), holdsLock)
-	approved, scanned := map[string]bool{}, map[string]bool{}
-	for i := range units {
-		approved[units[i].Identity.Digest] = true
-	}
-	for i := range result.Skills {
-		scanned[fullPath(result.Skills[i].Identity.Source)] = true
+	var units []report.Skill
+	// unstable are the skills that hold the lock file, so that writing it changes them. Only check leaves that file out of the digest.
+	approved, scanned, unstable := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, unit := range result.Skills {
+		folder := fullPath(unit.Identity.Source)
+		if scanned[folder] = true; c.holdsLock(&unit) {
+			unstable[folder] = true
+		} else {
+			units, approved[unit.Identity.Digest] = append(units, unit), true
+		}
 	}
 	settings.Lock = c.Lock
 	for _, name := range targets.Names {
@@ -83,16 +80,26 @@ func (c *approveCommand) judge(ctx context.Context, targets gate.Targets) (*gate
 			return nil, err
 		}
 		for _, unit := range inRepository {
-			if scanned[fullPath(unit.Identity.Source)] && !approved[unit.Identity.Digest] {
+			folder := fullPath(unit.Identity.Source)
+			if delete(unstable, folder); scanned[folder] && !approved[unit.Identity.Digest] {
 				units, approved[unit.Identity.Digest] = append(units, unit), true
 			}
 		}
 	}
-	if len(units) == 0 && len(result.Skills) > 0 {
+	if len(unstable) > 0 {
 		return nil, fmt.Errorf("%s lies inside the skill, so writing it would change the skill: keep it in another folder", c.Lock)
 	}
 	result.Skills, result.Gate = units, report.New(units).Gate
 	return result, nil
+}
+
+func (c *approveCommand) holdsLock(unit *report.Skill) bool {
+	_, isInside := gate.Within(unit.Identity.Source, c.Lock)
+	// A lone file has its folder as its Source, but holds nothing else from there.
+	return isInside && unit.IsSkill() && slices.ContainsFunc(c.Targets, func(name string) bool {
+		_, isInTarget := gate.Within(name, unit.Identity.Source)
+		return isInTarget
+	})
 }
 
 // unitsInRepository returns a folder's units as check reads them, if the folder is in the repository of the working directory.

@@ -19,7 +19,7 @@ type scanFlags struct {
 	Config   string   `placeholder:"FILE" help:"The policy file."`
 	Baseline string   `placeholder:"FILE" help:"The file of accepted findings."`
 	Exclude  []string `placeholder:"GLOB" sep:"none" help:"Leave out the skills, plugins and projects whose folder matches. Repeatable."`
-	OSV      bool     `name:"osv" help:"Look declared dependencies up in OSV, which sends their names out."`
+	OSV      bool     `name:"osv" help:"Look up declared dependencies in OSV. This sends their names to that service."`
 	Remote   string   `enum:"off,changed,all" default:"off" help:"Which remote entries of a marketplace to fetch from GitHub: off, changed or all."`
 }
 

@@ -33,9 +33,9 @@ func newParser(args []string) *kong.Kong {
 		flags      interface{ Run(context.Context) error }
 	}
 	commands := []command{
-		{"scan", "Vet skills from anywhere, trusting nothing in them.", &scanCommand{}},
+		{"scan", "Check skills that someone else wrote, before you install them.", &scanCommand{}},
 		{"check", "Gate your own repository, as the Action does.", &checkCommand{}},
-		{"baseline", "Accept current findings, and prune dead entries.", &baselineCommand{}},
+		{"baseline", "Accept current findings, and remove the entries whose finding is gone.", &baselineCommand{}},
 		{"policy", "Draft a least-privilege policy from what the skills do today.", &policyCommand{}},
 		{"approve", "Record the current version of skills as approved.", &approveCommand{}},
 		{"sign", "Sign a skill with a private key.", &signCommand{}},

@@ -161,8 +161,8 @@ func TestServeAppliesThePolicyAndStopsCleanly(t *testing.T) {
 	}
 	defer response.Body.Close()
 	var skill report.Skill
-	if err := json.NewDecoder(response.Body).Decode(&skill); err != nil || skill.Gate != report.Fail {
-		t.Errorf("got %+v, %v; want a failed gate", skill, err)
+	if err := json.NewDecoder(response.Body).Decode(&skill); err != nil || skill.Gate != report.Fail || skill.Signature.Status != report.SignatureAbsent {
+		t.Errorf("got %+v, %v; want a failed gate and no signature", skill, err)
 	}
 	if err := cmp.Or(cmd.Process.Signal(os.Interrupt), cmd.Wait()); err != nil {
 		t.Errorf("after an interrupt: %v", err)

@@ -19,16 +19,17 @@ func inspect(p *policy.Policy, dir string, root fs.FS, unit *report.Skill, rejec
 	case unit.IsSkill() && unit.Identity.Dir != "." && (isStale || p.BreaksPin(dir, unit)):
 		unit.FormerDigest = profileOf(p, dir).FormerDigest(root, unit.Identity.Dir)
 	case unit.Identity.Kind == report.KindPlugin && p.RestrictsHooks(dir):
-		unit.HookFiles = profileOf(p, dir).HookFiles(root, unit.Identity.Dir)
+		unit.HookCapabilities = profileOf(p, dir).HookCapabilities(root, unit)
 	}
 }
 
-// profileOf returns the default limits for an excluded folder, which only the guard scans.
+// profileOf returns the default profile for an excluded folder, which only the guard scans.
 func profileOf(p *policy.Policy, dir string) *scan.Profile {
-	if profile, _ := p.Profile(dir); profile != nil { // the scan has reported any error
-		return profile
+	profile, _ := p.Profile(dir) // the scan has reported any error
+	if profile == nil {
+		profile, _ = scan.NewProfile(scan.RuleConfig{}, scan.Limits{}) // the defaults are valid
 	}
-	return &scan.Profile{}
+	return profile
 }
 
 // inspector returns scan.Options.Inspect for a root whose top the policy knows as place.

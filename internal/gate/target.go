@@ -59,12 +59,12 @@ func (j *judge) newTarget(name string) (*target, error) {
 // pathsOf returns the paths by which the policy's globs know a local target. The first starts
 // at the policy's folder, or is "." for a target outside that folder. The others are for policy.At.
 func (s Settings) pathsOf(name string) []string {
-	if s.Config == "" {
+	if s.Config == "" && len(s.Exclude) == 0 {
 		return []string{"."}
 	}
 	full := absolute(name)
 	paths := []string{".", filepath.ToSlash(full[len(filepath.VolumeName(full)):])}
-	if inner, ok := Within(filepath.Dir(s.Config), name); ok {
+	if inner, ok := Within(filepath.Dir(s.Config), name); ok && s.Config != "" {
 		paths[0] = inner
 	}
 	home, _ := os.UserHomeDir() // without one, no path starts with ~

@@ -71,6 +71,19 @@ type File struct {
 	approvals []Approval
 	// byDigest holds the index of the first approval of each digest. A merge may bring two.
 	byDigest map[string]int
+	// latest holds the index of the latest approval of each name, each source, and each pair of them.
+	latest map[origin]int
+}
+
+// origin is a unit's name and source. One that is left empty stands for any.
+type origin struct{ name, source string }
+
+// originsOf returns the keys of File.latest for a unit, the best match first.
+func originsOf(name, source string) []origin {
+	if source == "." { // any folder can be "."
+		return []origin{{name, ""}}
+	}
+	return []origin{{name, source}, {name, ""}, {"", source}}
 }
 
 // Find returns the approval of a digest, or nil.
@@ -84,26 +97,22 @@ func (f *File) Find(digest string) *Approval {
 // Previous returns the approval to compare an unapproved unit with, or nil: the latest
 // one with the unit's name or source. One with both is preferred, and then one with the name.
 func (f *File) Previous(unit report.Identity) *Approval {
-	var best *Approval
-	bestMatch := 0
-	for i := range f.approvals {
-		a, match := &f.approvals[i], 0
-		if a.Name == unit.Name {
-			match += 2
-		}
-		if a.Source == unit.Source && a.Source != "." { // any folder can be "."
-			match++
-		}
-		if match > 0 && (match > bestMatch || match == bestMatch && a.At.After(best.At)) {
-			best, bestMatch = a, match
+	for _, key := range originsOf(unit.Name, unit.Source) {
+		if i, found := f.latest[key]; found {
+			return &f.approvals[i]
 		}
 	}
-	return best
+	return nil
 }
 
 func (f *File) add(a Approval) {
 	if f.byDigest == nil {
-		f.byDigest = map[string]int{}
+		f.byDigest, f.latest = map[string]int{}, map[origin]int{}
+	}
+	for _, key := range originsOf(a.Name, a.Source) {
+		if i, found := f.latest[key]; !found || a.At.After(f.approvals[i].At) {
+			f.latest[key] = len(f.approvals)
+		}
 	}
 	if f.Find(a.Digest) == nil {
 		f.byDigest[a.Digest] = len(f.approvals)

@@ -67,8 +67,8 @@ type Skill struct {
 	// FormerDigest is the digest that the first release gave this skill. It is
 	// set only if a policy or a baseline holds a digest that does not match.
 	FormerDigest string `json:"-"`
-	// HookFiles are a plugin's hooks and servers, with the files that they use. It is set only if a policy needs it.
-	HookFiles map[string]bool `json:"-"`
+	// HookCapabilities are what a plugin's hooks and servers can do. It is set only if a policy needs it.
+	HookCapabilities []Capability `json:"-"`
 }
 
 // Kind is the sort of unit that a result is for.

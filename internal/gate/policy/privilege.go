@@ -37,9 +37,17 @@ func (p *Policy) Enforce(dir string, unit *report.Skill) {
 	for _, linked := range p.RestrictedLinks(dir) {
 		places = append(places, p.applying(linked))
 	}
+	inHooks := map[report.Capability]report.Capability{}
+	for _, c := range unit.HookCapabilities {
+		inHooks[report.Capability{Kind: c.Kind, Value: c.Value}] = c
+	}
 	for _, c := range unit.Capabilities {
+		inHook, isInHook := inHooks[report.Capability{Kind: c.Kind, Value: c.Value}]
+		if isInHook {
+			c = inHook
+		}
 		if slices.ContainsFunc(places, func(numbers []int) bool {
-			hasList, listed := p.lists(numbers, unit, c)
+			hasList, listed := p.lists(numbers, unit, c, isInHook)
 			return hasList && !listed
 		}) {
 			message := fmt.Sprintf("The %s %s %s, which the policy does not allow", view.Kind(unit), view.Verb(c.Kind), c.Value)
@@ -54,25 +62,25 @@ func (p *Policy) Enforce(dir string, unit *report.Skill) {
 }
 
 // lists reports whether some sections have an allow list for a unit's capability, and whether the capability is on one.
-func (p *Policy) lists(numbers []int, unit *report.Skill, c report.Capability) (hasList, listed bool) {
+func (p *Policy) lists(numbers []int, unit *report.Skill, c report.Capability, isInHook bool) (hasList, listed bool) {
 	for _, n := range numbers {
-		if list := p.sections[n].allowed[c.Kind]; list != nil && p.sections[n].allowCovers(unit, c.File) {
+		if list := p.sections[n].allowed[c.Kind]; list != nil && p.sections[n].allowCovers(unit, isInHook) {
 			hasList, listed = true, listed || list.permits(c)
 		}
 	}
 	return hasList, listed
 }
 
-// allowCovers reports whether the section's allow lists apply to a file of a unit. Without "for" they apply to skills, and
+// allowCovers reports whether the section's allow lists apply to a capability of a unit. Without "for" they apply to skills, and
 // to a plugin's hooks and servers. The glob "." can only mean the unit at the top, so it covers that unit whole.
-func (s *section) allowCovers(unit *report.Skill, file string) bool {
+func (s *section) allowCovers(unit *report.Skill, isInHook bool) bool {
 	if len(s.allowedFor) > 0 {
 		return slices.Contains(s.allowedFor, report.Kind(view.Kind(unit)))
 	}
-	return unit.IsSkill() || unit.HookFiles[file] || unit.Identity.Dir == "." && len(s.globs.literal["."]) > 0
+	return unit.IsSkill() || isInHook || unit.Identity.Dir == "." && len(s.globs.literal["."]) > 0
 }
 
-// RestrictsHooks reports whether Enforce needs the HookFiles of the plugin in a folder.
+// RestrictsHooks reports whether Enforce needs the HookCapabilities of the plugin in a folder.
 func (p *Policy) RestrictsHooks(dir string) bool {
 	return len(p.RestrictedLinks(dir)) > 0 || slices.ContainsFunc(p.applying(dir), func(n int) bool {
 		return len(p.sections[n].allowed) > 0 && len(p.sections[n].allowedFor) == 0

@@ -42,6 +42,7 @@ func (r *Repository) ReadFormer(ctx context.Context, dir string, kind report.Kin
 			rd.followFormer(it, doc)
 		}
 	}
+	rd.assignRoles(kind == report.KindPlugin)
 	rd.finish()
 	return rd.skill
 }
