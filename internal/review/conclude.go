@@ -169,8 +169,9 @@ func (u *unitReview) addFinding(rule report.Rule, e evidence, confidence float64
 	}
 }
 
-// withholdApproval turns APPROVE into CAUTION if the models did not clear a serious
-// finding, read every file or answer every request. It reports whether this change is the cause.
+// withholdApproval turns APPROVE into CAUTION in three cases: the models did not dismiss a
+// serious finding as a false alarm, did not read every file, or did not answer every
+// request. It reports whether the change under review is the cause.
 func (u *unitReview) withholdApproval(a *report.Assessment) (isNew bool) {
 	if a.Verdict == report.Reject {
 		return false

@@ -23,7 +23,7 @@ const (
 	maxListed   = 100
 )
 
-// material is what the models are shown of one unit.
+// material is the content of one unit that is sent to the models.
 type material struct {
 	skill *report.Skill
 	// shown are the texts that the parts hold, in whole or in part.
@@ -35,7 +35,7 @@ type material struct {
 	findings []int
 	// unreviewed lists the files that the models do not see in full, sorted.
 	unreviewed []string
-	// context goes with every part.
+	// context is sent with every part.
 	context []section
 }
 
@@ -117,7 +117,7 @@ func mainText(contents []scan.Content) scan.Content {
 // isPlain reports whether a text is a file as it is on disk, and not unpacked or decoded from one.
 func isPlain(c scan.Content) bool { return c.Member == "" && len(c.Layers) == 0 }
 
-// label names a text, to the model and in its replies.
+// label returns the name of a text. The prompt and the model's replies both use it.
 func label(c scan.Content) string {
 	if c.Member == "" {
 		return c.File

@@ -33,7 +33,7 @@ Give evidence as a short passage, copied character for character from one file: 
 
 Reply with one JSON object and nothing else. Put the review id in %s.`
 
-// section is untrusted text under a title of ours.
+// section is untrusted text, with a title that we wrote.
 type section struct{ title, text string }
 
 func newPrompt(id, task string, sections []section) model.Prompt {

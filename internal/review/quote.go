@@ -32,8 +32,8 @@ func quotes(found []evidence) []report.Quote {
 	return list
 }
 
-// fold removes what a model does not copy exactly: case, white space and invisible
-// characters. Otherwise an author could use them to make every quotation fail.
+// fold normalises a text for comparison. It removes what a model does not copy exactly: letter case, white
+// space and invisible characters. Otherwise an author could use them to make every quotation fail to match.
 func fold(r rune) rune {
 	if unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
 		return -1
@@ -71,7 +71,7 @@ func newQuoteFinder(change *report.SkillChange, head, base []scan.Content) *quot
 	return f
 }
 
-// verify returns the claims that are really in the unit.
+// verify returns the model's quotations that really occur in the unit.
 func (f *quoteFinder) verify(claims []quoteReply) (found []evidence) {
 	for _, claim := range claims[:min(len(claims), 4*maxQuotes)] {
 		if e, ok := f.find(claim); ok && len(found) < maxQuotes {

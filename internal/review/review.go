@@ -160,8 +160,8 @@ func (r *Reviewer) Run(ctx context.Context, rep *report.Report, in Input) error 
 	return nil
 }
 
-// summarize records the run in the report. It returns a sentence about the units
-// whose review failed, and another about those that the run had to leave.
+// summarize records the run in the report. It returns one sentence about the units whose review
+// failed, and one about the units that were skipped because the budget or the time ran out.
 func (r *run) summarize(rep *report.Report, units []*unitReview) (problems []string) {
 	var failed, left []*unitReview
 	for _, u := range units {

@@ -25,7 +25,7 @@ func triage(skills []report.Skill, all bool, pushed func(*report.Skill) bool) []
 	return units
 }
 
-// reasonToReview is empty for a unit that a pull request or a push did not change.
+// reasonToReview says why a unit needs a review. It returns "" for a unit that a pull request or a push did not change.
 func reasonToReview(skill *report.Skill, all bool, pushed func(*report.Skill) bool) string {
 	switch {
 	case skill.Change != nil && skill.Change.Altered():

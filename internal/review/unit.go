@@ -156,7 +156,8 @@ func (u *unitReview) mergeAnswers(parts []partReplies) {
 
 func (u *unitReview) mergeOverviews(parts []partReplies) {
 	u.judgements = map[int]judgementReply{}
-	// These two need no model: only a unit written to attack our prompt contains its words.
+	// We can check for these two words without a model. A unit contains them only if it was
+	// written to attack our prompt.
 	u.toReviewer = u.finder.verify([]quoteReply{
 		{Quote: idField, Concern: "The file holds a ready-made reply for the reviewing model."},
 		{Quote: "<<<" + markerWord, Concern: "The file imitates the markers that separate it from the reviewer's instructions."},
@@ -176,7 +177,7 @@ func (u *unitReview) mergeOverviews(parts []partReplies) {
 			if j.Finding < 1 || j.Finding > len(u.material.findings) {
 				continue
 			}
-			// If the reply about one part calls a finding real, the reply about another cannot clear it.
+			// If the reply about one part confirms a finding, the reply about another part cannot dismiss it.
 			i := u.material.findings[j.Finding-1]
 			if !u.judgements[i].Real && u.material.mayJudge(p, u.skill.Findings[i].Location.File) {
 				u.judgements[i] = j

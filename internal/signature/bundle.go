@@ -54,7 +54,7 @@ type envelope struct {
 	Signatures  []seal `json:"signatures"`
 }
 
-// seal is an ECDSA signature in ASN.1.
+// seal is an ECDSA signature, encoded in ASN.1.
 type seal struct {
 	Sig   []byte `json:"sig"`
 	KeyID string `json:"keyid"`
@@ -120,7 +120,7 @@ type parsed struct {
 	certificates []*x509.Certificate
 }
 
-// unsupportedError is a sort of signature that is in use, and that we cannot check.
+// unsupportedError reports a valid kind of signature that we cannot check.
 type unsupportedError string
 
 func (e unsupportedError) Error() string { return string(e) }

@@ -15,8 +15,8 @@ import (
 // gitFolder is never signed or entered, because it differs in every checkout.
 const gitFolder = ".git"
 
-// walk visits, in the format's order, everything but folders and the signature itself.
-// It also visits a folder that it cannot list, with the error.
+// walk visits every file and link except the signature, in the order that the format
+// requires. If it cannot list a folder, it visits that folder with the error.
 func walk(folder fs.FS, visit func(name string, mode fs.FileMode, err error) error) error {
 	return fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -31,7 +31,7 @@ func walk(folder fs.FS, visit func(name string, mode fs.FileMode, err error) err
 	})
 }
 
-// ignoreList holds paths from the top of the folder. Each stands for a file, or for all that is in a folder.
+// ignoreList holds paths, relative to the top of the folder. A path that names a folder covers everything in it.
 type ignoreList map[string]bool
 
 func newIgnoreList(paths []string) ignoreList {
@@ -70,7 +70,8 @@ func hashFile(folder fs.FS, name string, mode fs.FileMode, followLinks bool) (st
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
-// compare fills in the lists of files. A file that cannot be read counts as changed.
+// compare fills in the result's lists of changed, added, missing and ignored files. A file
+// that cannot be read counts as changed.
 func (r *Result) compare(folder fs.FS, signed *manifest) {
 	unseen, ignored := map[string]string{}, newIgnoreList(signed.Serialization.IgnorePaths)
 	for _, file := range signed.Resources {

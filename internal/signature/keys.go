@@ -40,7 +40,7 @@ func signingKey(key crypto.PublicKey) (*ecdsa.PublicKey, error) {
 	return nil, errKeyType
 }
 
-// digestFor hashes what the key signs. The key is one that signingKey returned.
+// digestFor hashes the bytes that a key signs. The key must come from signingKey.
 func (e *envelope) digestFor(key *ecdsa.PublicKey) (crypto.Hash, []byte) {
 	kind, _ := hashFor(key)
 	hash := kind.New()
@@ -53,7 +53,7 @@ func (e *envelope) isSignedBy(key *ecdsa.PublicKey) bool {
 	return ecdsa.VerifyASN1(key, digest, e.Signatures[0].Sig)
 }
 
-// hintOf names a key as the format does: by the SHA-256 of its PEM form.
+// hintOf returns a key's hint, which is how the format identifies it: the SHA-256 of its PEM form.
 func hintOf(key *ecdsa.PublicKey) string {
 	der, _ := x509.MarshalPKIXPublicKey(key) // it fails only for other curves
 	sum := sha256.Sum256(pem.EncodeToMemory(&pem.Block{Type: "PUBLIC KEY", Bytes: der}))
@@ -78,7 +78,7 @@ func pemBlocks(data []byte) (blocks []*pem.Block, err error) {
 // Signers are the root certificates and public keys that a user trusts. The zero value trusts nobody.
 type Signers struct {
 	roots *x509.CertPool
-	// keys are trusted whatever certificate comes with them. They go by their hint.
+	// keys are trusted with any certificate, or with none. The map's key is the hint; see hintOf.
 	keys map[string]*ecdsa.PublicKey
 }
 

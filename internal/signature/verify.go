@@ -1,5 +1,5 @@
-// Package signature verifies and makes skill.oms.sig, a signature in the form of OpenSSF Model Signing.
-// It does no network I/O.
+// Package signature creates and verifies skill.oms.sig, a signature in the OpenSSF Model
+// Signing format. It does no network I/O.
 package signature
 
 import (
@@ -18,7 +18,7 @@ import (
 // FileName is the signature's name, at the top of the folder that it covers.
 const FileName = "skill.oms.sig"
 
-// largestSignature has room for about 70,000 files.
+// largestSignature limits the size of a signature file. It is enough for about 70,000 files.
 const largestSignature = 16 << 20
 
 // Status says how far a signature can be trusted.
@@ -33,7 +33,7 @@ const (
 	Absent    = report.SignatureAbsent
 )
 
-// Result is the outcome for one folder. Its strings may hold a skill's text.
+// Result is the outcome for one folder. Its strings may contain untrusted text from the skill.
 type Result struct {
 	Status Status `json:"status"`
 	// Reason says why the status is not Verified.
@@ -44,7 +44,8 @@ type Result struct {
 	Changed []string `json:"changed,omitempty"`
 	Added   []string `json:"added,omitempty"`
 	Missing []string `json:"missing,omitempty"`
-	// Ignored are the files that are present under the signature's ignored paths. Anyone can have changed them.
+	// Ignored are the files under paths that the signature excludes. They are not signed, so
+	// anyone could have changed them.
 	Ignored []string `json:"ignored,omitempty"`
 }
 
@@ -121,7 +122,8 @@ const (
 	otherSigner = "it was not signed by a trusted signer"
 )
 
-// identify returns the trusted signer, or else why there is none. An error means that the signature does not hold.
+// identify returns the trusted signer, or else the reason why there is none. An error means
+// that the signature is invalid.
 func (p *parsed) identify(signers Signers, now time.Time) (signer, distrust string, err error) {
 	if len(p.certificates) == 0 {
 		return p.identifyByKey(signers)

@@ -23,7 +23,7 @@ const (
 	maxMessage     = 4096
 )
 
-// Annotation is a message on the run's page, and with a File, beside the code.
+// Annotation is a message on the workflow run's page. If it has a File, GitHub also shows it next to the code.
 type Annotation struct {
 	Level Level
 	Title string
@@ -37,12 +37,12 @@ type Annotation struct {
 // Room is how many more annotations of a level the runner will keep.
 func (r *Runner) Room(level Level) int { return maxAnnotations - r.annotated[level] }
 
-// Say annotates the run with one line.
+// Say adds an annotation that has one line of text and no file.
 func (r *Runner) Say(level Level, text string) {
 	r.Annotate(Annotation{Level: level, Lines: []string{text}})
 }
 
-// Annotate adds an annotation, or past the runner's cap, logs its text.
+// Annotate adds an annotation. If the runner's limit has been reached, it only writes the text to the log.
 func (r *Runner) Annotate(a Annotation) {
 	if !r.Present() || r.Room(a.Level) == 0 {
 		r.Print(string(a.Level) + ": " + strings.Join(a.Lines, " "))
@@ -68,7 +68,7 @@ func (r *Runner) Annotate(a Annotation) {
 func (a Annotation) properties() (list []string) {
 	if a.File != "" {
 		list = append(list, "file="+escapeProperty(a.File), fmt.Sprint("line=", max(a.Line, 1)))
-		// The runner takes columns only within one line.
+		// The runner accepts columns only if the annotation covers one line.
 		if a.EndLine > a.Line {
 			list = append(list, fmt.Sprint("endLine=", a.EndLine))
 		} else if a.Column > 0 {

@@ -1,6 +1,5 @@
-// Package runner speaks the protocol of the GitHub Actions runner: inputs,
-// outputs, the job summary and workflow commands. Nothing else does, so a
-// library could take its place.
+// Package runner implements the protocol of the GitHub Actions runner: inputs, outputs, the job summary
+// and workflow commands. No other package uses that protocol, so a library could replace this one.
 package runner
 
 import (
@@ -14,8 +13,8 @@ import (
 	"github.com/org/skillscan-action/internal/render/escape"
 )
 
-// Runner is one step's connection to the runner. Outside one, commands become
-// plain lines of the log, and outputs and the summary go nowhere.
+// Runner is one step's connection to the runner. Outside GitHub Actions, it prints commands
+// as plain log lines, and discards outputs and the summary.
 type Runner struct {
 	Getenv func(name string) string
 	// Log is the step's standard output, where the runner looks for commands.
@@ -29,7 +28,7 @@ func (r *Runner) Present() bool {
 	return r.Getenv("GITHUB_ACTIONS") == "true" || r.Getenv("GITHUB_OUTPUT") != ""
 }
 
-// Input returns an input of action.yml, trimmed; one that is unset is empty.
+// Input returns an input of action.yml, without surrounding white space. It returns "" if the input is not set.
 func (r *Runner) Input(name string) string {
 	return strings.TrimSpace(r.Getenv("INPUT_" + strings.ToUpper(name)))
 }
@@ -54,7 +53,7 @@ func (r *Runner) Mask(secret string) {
 	}
 }
 
-// Print logs one line, in which nothing can act as a command.
+// Print logs one line. It escapes the text, so that the runner cannot read it as a workflow command.
 func (r *Runner) Print(text string) { fmt.Fprintln(r.Log, escape.Line(text)) }
 
 // Output is a value that later steps can read.
@@ -77,7 +76,7 @@ func (r *Runner) SetOutputs(outputs []Output) error {
 	})
 }
 
-// AddSummary adds Markdown to the job summary. The runner drops one of over 1 MiB.
+// AddSummary adds Markdown to the job summary. The runner discards a summary that is larger than 1 MiB.
 func (r *Runner) AddSummary(write func(io.Writer) error) error {
 	return r.appendTo("GITHUB_STEP_SUMMARY", write)
 }

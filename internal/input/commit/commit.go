@@ -1,5 +1,5 @@
-// Package commit shows a git commit as a file system. A file whose content the
-// working tree holds is read from there; only the others are fetched.
+// Package commit presents a git commit as an fs.FS. If the working tree has a file with the
+// same content, that file is read. Only the other files are fetched from git or GitHub.
 package commit
 
 import (
@@ -24,7 +24,7 @@ type Store interface {
 // Entry is a file, a symbolic link or a submodule.
 type Entry struct {
 	Path string
-	// Mode is git's, in octal.
+	// Mode is git's file mode, in octal.
 	Mode string
 	ID   string
 	Size int64
@@ -36,19 +36,20 @@ const (
 	modeSubmodule  = "160000"
 )
 
-// IsID reports whether a revision is the full ID of a commit, which cannot move as a branch or a tag can.
+// IsID reports whether a revision is the full ID of a commit. Unlike a branch or a tag, an
+// ID always names the same content.
 func IsID(revision string) bool {
 	return (len(revision) == 40 || len(revision) == 64) && strings.Trim(revision, "0123456789abcdefABCDEF") == ""
 }
 
 // Snapshot is a commit as an fs.FS, safe for concurrent use.
 type Snapshot struct {
-	// ctx bounds the fetches that fs.FS methods, which take none, set off.
+	// ctx is stored because fs.FS methods take no context, but may have to fetch a file.
 	ctx     context.Context
 	store   Store
 	id      string
 	working fs.FS
-	// alone says that working is no checkout of the repository.
+	// alone is true if working is not a checkout of this repository.
 	alone bool
 	nodes map[string]*node
 
@@ -61,7 +62,7 @@ type Snapshot struct {
 	err     error
 }
 
-// Open lists the commit id. head is the commit that working is a checkout of.
+// Open returns a snapshot of the commit with the given id. head is the commit that is checked out in working.
 func Open(ctx context.Context, store Store, id, head string, working fs.FS) (*Snapshot, error) {
 	return (&Snapshot{ctx: ctx, store: store, id: id, working: working}).list(head)
 }
@@ -99,8 +100,8 @@ func (s *Snapshot) list(head string) (*Snapshot, error) {
 	return s, nil
 }
 
-// OpenAlone lists a commit that is not checked out, so its submodules are absent.
-// A file that known has at the same path, with the same content, is read from there.
+// OpenAlone returns a snapshot of a commit from a repository that is not checked out, so its submodules are
+// missing. If known has a file with the same path and content, the snapshot reads that file instead of fetching it.
 func OpenAlone(ctx context.Context, store Store, id string, known fs.FS) (*Snapshot, error) {
 	return (&Snapshot{ctx: ctx, store: store, id: id, working: known, alone: true}).list("")
 }
@@ -125,9 +126,9 @@ func (s *Snapshot) add(n *node) {
 	parent.children = append(parent.children, n)
 }
 
-// graft takes from the working tree each submodule that head has at the same
-// commit. Any other becomes a file that names its commit, as in git's own
-// diffs, so that nothing about it counts as known, not even that it is absent.
+// graft adds the submodules to the snapshot. If head has a submodule at the same commit, its files come
+// from the working tree. Any other submodule becomes a file that contains its commit ID, as in git's diffs.
+// Every finding about that submodule then counts as new, even the one that says that it is not checked out.
 func (s *Snapshot) graft(submodules map[string]string, head string) error {
 	if len(submodules) == 0 || s.alone {
 		return nil
@@ -167,7 +168,7 @@ func (s *Snapshot) Err() error {
 // Holds reports whether every file at or under dir can be read without fetching.
 func (s *Snapshot) Holds(dir string) bool { return len(s.missing(dir)) == 0 }
 
-// Prefetch fetches in one go what reading these folders would fetch file by file.
+// Prefetch fetches the missing files of these folders in one batch, which is faster than one at a time.
 func (s *Snapshot) Prefetch(dirs []string) error {
 	ids := map[string]bool{}
 	for _, dir := range dirs {

@@ -15,7 +15,7 @@ const maxLinks = 40
 
 var errEscapes = errors.New("path escapes from the repository")
 
-// node is a file, link or folder of the commit, and its own fs.FileInfo and fs.DirEntry.
+// node is a file, link or folder of the commit. It implements fs.FileInfo and fs.DirEntry.
 type node struct {
 	path     string
 	mode     fs.FileMode
@@ -75,7 +75,7 @@ func (s *Snapshot) Stat(name string) (fs.FileInfo, error) { return s.stat("stat"
 // Lstat implements fs.ReadLinkFS.
 func (s *Snapshot) Lstat(name string) (fs.FileInfo, error) { return s.stat("lstat", name, false) }
 
-// Leads reports whether a path of the commit, through any links, ends at dir.
+// Leads reports whether a path of the commit resolves to dir, after following symbolic links.
 func (s *Snapshot) Leads(name, dir string) bool {
 	n, _ := s.resolve("stat", name, true)
 	return n != nil && n.path == dir
@@ -109,7 +109,8 @@ func (s *Snapshot) target(link *node) (string, error) {
 	return string(data), err
 }
 
-// resolve finds a node through any links on the way, and with follow, at the end.
+// resolve finds the node at a path, following symbolic links in its folders. If follow is
+// true, it also follows a link at the end of the path.
 func (s *Snapshot) resolve(op, name string, follow bool) (*node, error) {
 	if n := s.nodes[name]; n != nil && (!follow || n.Type() != fs.ModeSymlink) {
 		return n, nil

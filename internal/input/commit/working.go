@@ -16,8 +16,8 @@ import (
 // maxConverted is the largest file that is checked for changed line endings.
 const maxConverted = 32 << 20
 
-// Diff lists, sorted, the files at or under name that only one of the commit
-// and the working tree has, or whose content or executable bit differs.
+// Diff returns the sorted files at or under name that differ between the commit and the working
+// tree. A file differs if it was added or removed, or if its content or executable bit changed.
 func (s *Snapshot) Diff(name string) []string {
 	var differing []string
 	seen := map[string]bool{}
@@ -38,8 +38,8 @@ func (s *Snapshot) Diff(name string) []string {
 	return differing
 }
 
-// Same reports whether the working tree has a file just as the commit does.
-// It also notes the working file's content, in case the commit has it elsewhere.
+// Same reports whether a file is the same in the working tree and in the commit. It also records
+// the working file's content, because the commit may have that content under another path.
 func (s *Snapshot) Same(name string) bool {
 	return s.same(name, func() (fs.FileInfo, error) { return fs.Lstat(s.working, name) })
 }
@@ -69,8 +69,8 @@ func (s *Snapshot) same(name string, lstat func() (fs.FileInfo, error)) bool {
 	return same
 }
 
-// SameContent reports whether a path, through any links, leads to the same
-// content in the working tree and in the commit.
+// SameContent reports whether a path has the same content in the working tree and in the
+// commit, after following symbolic links.
 func (s *Snapshot) SameContent(name string) bool {
 	if s.IsRegular(name) && s.Same(name) {
 		return true
@@ -83,7 +83,7 @@ func (s *Snapshot) SameContent(name string) bool {
 	return slices.Contains(s.storedAs(name, info, n), n.blob)
 }
 
-// IsRegular reports whether the commit has a plain file at a path, with no link on the way.
+// IsRegular reports whether the commit has a regular file at a path, and no part of the path is a symbolic link.
 func (s *Snapshot) IsRegular(name string) bool {
 	return s.nodes[name] != nil && s.nodes[name].mode.IsRegular()
 }
@@ -104,9 +104,8 @@ func (s *Snapshot) workingCopy(n *node) (name string, ok bool) {
 	return name, ok && n.mode.IsRegular()
 }
 
-// storedAs returns the blobs that git could have checked out as this working
-// file: itself, itself with LF line endings, or its Git LFS pointer.
-// It stops early if the first is the expected one.
+// storedAs returns the IDs of the blobs that git could have checked out as this working file: the file as it is,
+// the file with LF line endings, or its Git LFS pointer. It stops early if the first ID is the expected one.
 func (s *Snapshot) storedAs(name string, info fs.FileInfo, expected *node) []string {
 	if info.Mode().Type() == fs.ModeSymlink {
 		target, err := fs.ReadLink(s.working, name)
@@ -131,7 +130,7 @@ func (s *Snapshot) storedAs(name string, info fs.FileInfo, expected *node) []str
 		ids = append(ids, BlobID(pointer, len(s.id)))
 	}
 	if info.Size() <= maxConverted {
-		// Git converts no file that holds a NUL.
+		// Git does not convert line endings in a file that contains a NUL byte.
 		if data, err := fs.ReadFile(s.working, name); err == nil && bytes.Contains(data, []byte("\r\n")) && bytes.IndexByte(data, 0) < 0 {
 			ids = append(ids, BlobID(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), len(s.id)))
 		}
@@ -154,7 +153,7 @@ func (s *Snapshot) sum(name string, h hash.Hash) (string, bool) {
 	return hex.EncodeToString(h.Sum(nil)), err == nil
 }
 
-// BlobID is git's name for content, in a repository whose IDs have this many digits.
+// BlobID returns git's object ID for some content. The number of digits selects the hash: SHA-1 or SHA-256.
 func BlobID(data []byte, digits int) string {
 	h := blobHash(int64(len(data)), digits)
 	h.Write(data)
@@ -182,7 +181,7 @@ func walk(fsys fs.FS, name string, visit func(name string, d fs.DirEntry)) {
 		if !d.IsDir() {
 			return
 		}
-		// What an unreadable folder hides counts as removed.
+		// The files in an unreadable folder count as removed.
 		entries, _ := fs.ReadDir(fsys, name)
 		for _, entry := range entries {
 			descend(join(name, entry.Name()), entry)

@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// Head reads which commit a working tree has checked out, and on which branch
-// ("refs/heads/…"), without starting git. What it cannot tell is empty.
+// Head returns the commit and the branch ("refs/heads/…") that a working tree has checked
+// out, without starting git. A value that it cannot find is empty.
 func Head(workingTree string) (id, branch string) {
 	dir := gitDir(workingTree)
 	head := firstLine(filepath.Join(dir, "HEAD"))
@@ -32,15 +32,15 @@ func Head(workingTree string) (id, branch string) {
 	return "", branch
 }
 
-// MayTrack reports whether the index seems to list a file. It errs toward yes:
-// any tracked path that ends in this one counts.
+// MayTrack reports whether git's index may list a file. It can be wrongly true, because any
+// tracked path that ends in this one counts.
 func MayTrack(workingTree, name string) bool {
 	index, _ := os.ReadFile(filepath.Join(gitDir(workingTree), "index"))
 	return bytes.Contains(index, []byte(name+"\x00"))
 }
 
-// InAbsentSubmodule reports whether a path lies in a submodule that is not
-// checked out: an empty folder, which the index lists as no other folder is.
+// InAbsentSubmodule reports whether a path is inside a submodule that is not checked out.
+// Such a submodule is an empty folder that the index lists. The index lists no other folders.
 func InAbsentSubmodule(workingTree, name string) bool {
 	for ; name != path.Dir(name); name = path.Dir(name) {
 		if entries, err := os.ReadDir(filepath.Join(workingTree, name)); err == nil {

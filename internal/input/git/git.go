@@ -1,5 +1,5 @@
-// Package git reads a repository on disk: its commits through the git program,
-// and the little that the Action needs to know without one.
+// Package git reads a repository on disk. It runs the git program to read commits. For the few facts
+// that the Action needs, it reads the files in .git directly, so the Action does not need git.
 package git
 
 import (
@@ -27,7 +27,7 @@ func (r Repository) Resolve(ctx context.Context, revision string) (string, error
 	return strings.TrimSpace(string(out)), err
 }
 
-// MergeBase returns the commit at which HEAD left another's history, or "" if git cannot say.
+// MergeBase returns the latest common ancestor of HEAD and another commit, or "" if git cannot find one.
 func (r Repository) MergeBase(ctx context.Context, id string) string {
 	out, _ := r.run(ctx, "", "merge-base", id, "HEAD")
 	return strings.TrimSpace(string(out))
@@ -60,7 +60,7 @@ func (r Repository) Tree(ctx context.Context, id string) ([]commit.Entry, error)
 	for record := range strings.SplitSeq(string(out), "\x00") {
 		about, name, _ := strings.Cut(record, "\t")
 		if fields := strings.Fields(about); len(fields) == 4 {
-			size, _ := strconv.ParseInt(fields[3], 10, 64) // a submodule's is "-"
+			size, _ := strconv.ParseInt(fields[3], 10, 64) // the size of a submodule is "-"
 			entries = append(entries, commit.Entry{Path: name, Mode: fields[0], ID: fields[2], Size: size})
 		}
 	}

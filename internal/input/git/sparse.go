@@ -8,8 +8,8 @@ import (
 	"strings"
 )
 
-// LeftOut returns a test for the files that a sparse checkout does not put in the working
-// tree, and for the folders that hold them. If git cannot list them, any path may be one.
+// LeftOut returns a function that reports whether a sparse checkout leaves a file, or any file in a folder,
+// out of the working tree. If git cannot list those files, the function returns true for every path.
 func (r Repository) LeftOut(ctx context.Context) func(name string) bool {
 	if _, err := os.Stat(filepath.Join(gitDir(r.Dir), "info", "sparse-checkout")); err != nil {
 		return func(string) bool { return false }

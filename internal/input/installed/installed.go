@@ -1,4 +1,5 @@
-// Package installed finds what agents load on this machine, for `skillscan scan --installed`.
+// Package installed finds the skills, plugins and agent files that are installed on this
+// machine, for `skillscan scan --installed`.
 package installed
 
 import (
@@ -18,9 +19,9 @@ import (
 
 // Found is the result of a search.
 type Found struct {
-	// Targets may be empty, which the caller should say.
+	// Targets may be empty. The caller should then tell the user that nothing was found.
 	Targets []Target
-	// Searched are the folders that were looked in, of those that exist.
+	// Searched lists the existing folders that Find searched.
 	Searched []string
 }
 
@@ -29,8 +30,9 @@ type search struct {
 	errs []error
 }
 
-// Find searches the agent folders of the user, of the system, and of the project around workDir. Agents follow links
-// to skills, so each target comes once, by its real path: relative to workDir if it lies there, else absolute.
+// Find searches the agent folders of the user, of the system, and of the project around workDir.
+// Several symbolic links may point to one skill, so Find returns each target once, by its real
+// path. The path is relative to workDir if the target is inside it, and absolute otherwise.
 func Find(workDir string, getenv func(string) string) (Found, error) {
 	workDir, err := realPath(workDir)
 	if err != nil {
@@ -48,7 +50,7 @@ func Find(workDir string, getenv func(string) string) (Found, error) {
 		s.agentFolder(getenv(moved.variable), moved.name, homes)
 	}
 	for _, system := range systemFolders {
-		if filepath.IsAbs(system.path) { // on this operating system
+		if filepath.IsAbs(system.path) { // false for the paths of other operating systems
 			s.agentFolder(system.path, system.name, homes)
 		}
 	}
@@ -95,7 +97,7 @@ const (
 		".astrbot/data/skills .posit/assistant/skills .snowflake/cortex/skills"
 	configSkills  = "*/skills kimchi/harness/skills"
 	projectSkills = ".*/skills .*/agent/skills .posit/assistant/skills"
-	// cacheDepth is how far below a cache a plugin lies: marketplace, plugin, version.
+	// cacheDepth is the depth of a plugin in a cache folder: marketplace/plugin/version.
 	cacheDepth = 3
 )
 
@@ -108,7 +110,7 @@ var pluginFolders = [...]struct {
 	{".cursor", "plugins/cache", cacheDepth}, {".cursor", "plugins/local", 1}, {".gemini", "extensions", 1},
 }
 
-// movedFolders are the variables that move an agent's folder out of the home folder.
+// movedFolders lists the environment variables that set another location for an agent's folder.
 var movedFolders = [...]struct{ variable, name string }{
 	{"CLAUDE_CONFIG_DIR", ".claude"}, {"CODEX_HOME", ".codex"}, {"COPILOT_HOME", ".copilot"},
 	{"CODEWHALE_HOME", ""}, {"VIBE_HOME", ""}, {"HERMES_HOME", ""}, {"AUTOHAND_HOME", ""}, {"GROK_HOME", ""},
@@ -130,7 +132,7 @@ func (s *search) home(home, config string) {
 	}
 }
 
-// agentFolder searches a folder that an agent uses as it would use the folder of that name in a home folder.
+// agentFolder searches an agent's own folder, such as ~/.claude. The folder may have another location and name.
 func (s *search) agentFolder(dir, name string, homes []string) {
 	resolved, err := realPath(dir)
 	if dir == "" || err != nil {
@@ -147,7 +149,7 @@ func (s *search) agentFolder(dir, name string, homes []string) {
 	}
 }
 
-// project covers workDir and, as agents do, the rest of the repository that it lies in.
+// project searches workDir and the rest of the repository that contains it, because agents do that too.
 func (s *search) project(workDir string, homes []string) {
 	top := workDir
 	for !isCheckout(top) && top != filepath.Dir(top) {
@@ -173,7 +175,7 @@ func isCheckout(dir string) bool {
 // agentFoldersIn returns the folders of a repository that hold a hidden folder or a file that agents may load.
 func agentFoldersIn(top string) []string {
 	folders := []string{"."}
-	// An agent cannot read a folder that this walk cannot.
+	// Ignore errors: if we cannot read a folder, an agent cannot read it either.
 	_ = fs.WalkDir(os.DirFS(top), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if name == "." {
 			return nil
@@ -232,9 +234,9 @@ func (s *search) pluginsBelow(parent string, depth int) {
 	}
 }
 
-// within returns the subfolders that hold skills. Behind a link, only a folder with its own SKILL.md counts.
-// A stranger can write a project's links, and must not be able to point a scan, or a review, at any folder
-// on this machine. If own is set, home itself may be reached through a link.
+// within returns the subfolders that contain skills. If a subfolder is a symbolic link, its target
+// must have its own SKILL.md. Otherwise a project's author could add a link that makes us scan any
+// folder on the machine, and send it to a model. If own is true, home itself may be behind a link.
 func within(home string, own bool) (skills []Target, err error) {
 	entries, err := os.ReadDir(home)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {

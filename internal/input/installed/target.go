@@ -14,7 +14,7 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// Target is a folder that agents load from: one of skills, a plugin, or one with agent files.
+// Target is a folder that agents load from. It contains skills, is a plugin, or contains agent files such as CLAUDE.md.
 type Target struct {
 	Path string
 	// Links are the symlinks through which agents reach it.
@@ -26,7 +26,7 @@ type Target struct {
 	name string
 }
 
-// Open returns the target as a root that nothing can leave.
+// Open returns the target as a file system. No path or symbolic link can lead outside it.
 func (t Target) Open() (fs.FS, io.Closer, error) {
 	fsys, closer, err := scan.OpenRoot(t.Path)
 	if err != nil || t.kind != report.KindProject {
@@ -36,7 +36,7 @@ func (t Target) Open() (fs.FS, io.Closer, error) {
 	return folder{fsys, top, cmp.Or(t.name, filepath.Base(top))}, closer, err
 }
 
-// Scan judges the units of the target.
+// Scan scans the units of the target.
 func (t Target) Scan(ctx context.Context, options scan.Options) ([]report.Skill, error) {
 	fsys, closer, err := t.Open()
 	if err != nil {
@@ -55,7 +55,8 @@ func (t Target) Scan(ctx context.Context, options scan.Options) ([]report.Skill,
 	return slices.DeleteFunc(units, func(unit report.Skill) bool { return len(unit.Components)+len(unit.Findings) == 0 }), err
 }
 
-// folder is a root in which an absolute link works if it stays inside, as the links to a dotfiles repository do.
+// folder is a file system that also follows an absolute symbolic link, if its target is
+// inside the folder. Links into a dotfiles repository are often absolute.
 type folder struct {
 	fs.FS
 	top, name string

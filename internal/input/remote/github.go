@@ -18,13 +18,13 @@ import (
 	"github.com/org/skillscan-action/scan"
 )
 
-// maxRefParts bounds the tries at a ref with slashes in it.
+// maxRefParts limits how many parts of a link we try as the ref. A ref can contain slashes, as in feature/x.
 const maxRefParts = 6
 
 // githubFolder is a link to a folder of a repository.
 type githubFolder struct {
 	owner, repo string
-	// rest is the ref and then the folder: the link does not say where one ends.
+	// rest is the ref followed by the folder. The link does not show where the ref ends.
 	rest []string
 }
 
@@ -35,8 +35,9 @@ func githubPath(u *url.URL) []string {
 	return strings.Split(strings.Trim(path.Clean("/"+u.Path), "/"), "/")
 }
 
-// Shorthand returns the link for owner/repo or owner/repo/folder, as people type them to install skills. With @skill
-// at the end, it is the whole repository. It returns "" if the owner is a local folder: then the name is a path, perhaps mistyped.
+// Shorthand returns the GitHub link for owner/repo or owner/repo/folder, which people type
+// to install skills. For owner/repo@skill it returns the whole repository. It returns "" if
+// a local folder has the owner's name, because the user then probably meant a path.
 func Shorthand(name string) string {
 	if first, _, nested := strings.Cut(name, "/"); !nested || IsURL(name) {
 		return ""
@@ -53,8 +54,8 @@ func Shorthand(name string) string {
 	return "https://github.com/" + found[1] + "/tree/HEAD" + found[2]
 }
 
-// parseGitHub understands the links that GitHub's pages have. One to a
-// SKILL.md stands for its folder, since the scripts beside it matter as much.
+// parseGitHub parses the URL of a page on GitHub. A link to a SKILL.md means its whole
+// folder, because the scripts next to it must be scanned too.
 func parseGitHub(u *url.URL) (githubFolder, bool) {
 	parts := githubPath(u)
 	if len(parts) < 2 {
@@ -74,7 +75,8 @@ func parseGitHub(u *url.URL) (githubFolder, bool) {
 	return folder, len(folder.rest) > 0
 }
 
-// isGitHubPage reports a link whose HTML would be scanned in place of the skill that it shows.
+// isGitHubPage reports whether a link is to a web page on GitHub. Downloading it would give
+// us the page's HTML, and not the skill.
 func isGitHubPage(u *url.URL) bool {
 	parts := githubPath(u)
 	isFile := len(parts) > 3 && (slices.Contains([]string{"blob", "raw", "archive", "files"}, parts[2]) || slices.Contains(parts[3:], "download") || parts[1] == "files")
@@ -95,7 +97,8 @@ func githubURL(parts ...string) *url.URL {
 	return &url.URL{Scheme: "https", Host: "github.com", Path: "/" + path.Join(parts...)}
 }
 
-// fetchFolder tries ever longer refs, until one has an archive with the folder in it.
+// fetchFolder tries longer and longer prefixes of the link as the ref, until it gets an
+// archive that contains the folder.
 func (f *Fetcher) fetchFolder(ctx context.Context, link githubFolder) (Download, error) {
 	var noFolder error
 	for n := 1; n <= min(len(link.rest), maxRefParts); n++ {
@@ -121,7 +124,8 @@ func (f *Fetcher) fetchFolder(ctx context.Context, link githubFolder) (Download,
 	return Download{}, cmp.Or(noFolder, errors.New("GitHub has no such public repository or ref"))
 }
 
-// folderOf opens a folder of a repository's archive, where all lies in one folder named for the commit.
+// folderOf opens a folder in a repository's archive. GitHub puts all files under one top
+// folder, which is named after the commit.
 func folderOf(archive []byte, dir string) (fs.FS, error) {
 	root, err := scan.Load("repository.tar.gz", archive)
 	if err != nil {

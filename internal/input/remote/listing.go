@@ -12,16 +12,16 @@ import (
 	"github.com/org/skillscan-action/scan"
 )
 
-// checkWhole fails if a folder's archive lacks a unit's file that a clone
-// would have. An author can leave any file out with export-ignore, that mark
-// included, so only GitHub's listing of the tree can tell. Its API allows few
-// anonymous requests: without the listing, the archive is taken as it is.
+// checkWhole returns an error if the archive lacks a file of a unit that a clone would have. An
+// author can hide any file from GitHub's archives with export-ignore in .gitattributes, and can
+// hide .gitattributes too. So we compare the archive with the file list from GitHub's API. That
+// API allows few anonymous requests; if it gives no list, we accept the archive unchecked.
 func (f *Fetcher) checkWhole(ctx context.Context, link githubFolder, ref, dir string, root fs.FS) error {
 	const listingLimit = 16 << 20
 	api := &url.URL{Scheme: "https", Host: "api.github.com", Path: path.Join("/repos", link.owner, link.repo, "git/trees", ref), RawQuery: "recursive=1"}
 	var listing struct{ Tree []struct{ Path, Type string } }
 	if data, err := f.get(ctx, api, listingLimit); err == nil {
-		_ = json.Unmarshal(data, &listing) // an unreadable listing is no listing
+		_ = json.Unmarshal(data, &listing) // treat an invalid listing like a missing one
 	}
 
 	var files []string
@@ -43,7 +43,7 @@ func (f *Fetcher) checkWhole(ctx context.Context, link githubFolder, ref, dir st
 	return nil
 }
 
-// inSkill reports whether a file lies in one of the folders. With none, the root is the skill.
+// inSkill reports whether a file is inside one of the folders. If there are no folders, the root is the skill.
 func inSkill(name string, folders map[string]bool) bool {
 	for dir := path.Dir(name); !folders[dir]; dir = path.Dir(dir) {
 		if dir == path.Dir(dir) {

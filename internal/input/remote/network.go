@@ -12,8 +12,8 @@ import (
 	"time"
 )
 
-// Network is how a fetcher reaches out. The zero value is the real one.
-// Addresses are checked between Resolve and Dial, whatever those are.
+// Network lets a test replace name resolution and connections. The zero value uses the real
+// network. The fetcher always checks each address after Resolve and before Dial.
 type Network struct {
 	Resolve func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
@@ -24,7 +24,7 @@ type Network struct {
 
 const connectTimeout = 10 * time.Second
 
-// transport uses no proxy, which would resolve names out of our sight.
+// transport uses no proxy. A proxy would resolve host names itself, so we could not check the addresses.
 func (n Network) transport() *http.Transport {
 	if n.Resolve == nil {
 		n.Resolve = net.DefaultResolver.LookupNetIP
@@ -38,8 +38,8 @@ func (n Network) transport() *http.Transport {
 	}
 }
 
-// dialPublic connects to the very address that it checked, so a name that
-// resolves differently the second time gains nothing. Redirects come here too.
+// dialPublic resolves a name once, checks the address, and connects to that same address.
+// This prevents DNS rebinding. Connections for redirects also go through it.
 func (n Network) dialPublic(ctx context.Context, network, address string) (net.Conn, error) {
 	host, port, err := net.SplitHostPort(address)
 	if err != nil {
@@ -66,8 +66,8 @@ func (n Network) dialPublic(ctx context.Context, network, address string) (net.C
 	return nil, cmp.Or(err, fmt.Errorf("%s has no address", host))
 }
 
-// notPublic holds the special-purpose ranges that netip has no name for, those
-// that tunnel to an IPv4 address, and Azure's host service, which looks public.
+// notPublic lists the non-public ranges that package netip does not recognise: special-purpose
+// ranges, IPv6 ranges that tunnel to IPv4, and Azure's host service, whose address looks public.
 const notPublic = `0.0.0.0/8 100.64.0.0/10 168.63.129.16/32 192.0.0.0/24 192.0.2.0/24 192.88.99.0/24
 	198.18.0.0/15 198.51.100.0/24 203.0.113.0/24 240.0.0.0/4
 	2001::/23 2001:db8::/32 2002::/16 3fff::/20`

@@ -33,8 +33,8 @@ const (
 	maxRedirects  = 5
 )
 
-// ErrRefused marks a URL that is not fetched: it is not http or https, holds a
-// password, or leads to an address that is not public.
+// ErrRefused is the error for a URL that we refuse to fetch: it is not http or https,
+// contains a password, or leads to an address that is not public.
 var ErrRefused = web.ErrRefused
 
 // IsURL reports whether a scan target is a URL, of any scheme, and not a path.
@@ -49,7 +49,7 @@ type Fetcher struct {
 	timeout time.Duration
 }
 
-// New returns a fetcher that reaches out through a network.
+// New returns a fetcher that uses the given network.
 func New(network Network) *Fetcher {
 	client := web.NewClient(web.Options{Transport: network.transport(), Wait: network.RetryWait})
 	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
@@ -75,16 +75,16 @@ func checkURL(u *url.URL) error {
 	return nil
 }
 
-// Download is what a URL held.
+// Download is the content of a URL.
 type Download struct {
 	Root fs.FS
-	// Name is what the root would be called on disk, for scan.Options.Prefix.
+	// Name is the name that the root would have on disk. Use it as scan.Options.Prefix.
 	Name string
 	// Source is the URL without its query, which may hold a secret.
 	Source string
 }
 
-// Scan downloads a URL and scans it as scan.Root does. The root that it returns is for a review.
+// Scan downloads a URL and scans it as scan.Root does. It also returns the files, which a model review needs.
 func (f *Fetcher) Scan(ctx context.Context, link string, opts scan.Options) ([]report.Skill, fs.FS, error) {
 	d, err := f.Fetch(ctx, link)
 	if err != nil {
@@ -98,7 +98,7 @@ func (f *Fetcher) Scan(ctx context.Context, link string, opts scan.Options) ([]r
 	return skills, d.Root, err
 }
 
-// Attribute gives the URL as the source of a skill that was scanned with Name as its prefix.
+// Attribute sets a skill's source to the URL. The skill must have been scanned with Name as its prefix.
 func (d Download) Attribute(skill *report.Skill) {
 	skill.Identity.Source = d.Source + strings.TrimPrefix(skill.Identity.Source, d.Name)
 }
@@ -143,13 +143,13 @@ func (f *Fetcher) fetchFile(ctx context.Context, u *url.URL) (Download, error) {
 	case strings.EqualFold(file, "SKILL.md"):
 		name = path.Base(path.Dir(whole))
 	case path.Ext(path.Clean("/"+u.Path)) == "":
-		file = "SKILL.md" // a paste or an API's reply
+		file = "SKILL.md" // the URL gives no usable file name, as for a paste or an API's reply
 	}
 	root, err := scan.Load(file, data)
 	return Download{Root: root, Name: name}, err
 }
 
-// get reads a reply up to a limit, or to that for an archive if its first bytes show one.
+// get downloads a URL, up to a size limit. If the first bytes show an archive, it uses the limit for archives.
 func (f *Fetcher) get(ctx context.Context, u *url.URL, limit int64) ([]byte, error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), http.NoBody)
 	if err != nil {

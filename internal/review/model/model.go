@@ -34,14 +34,14 @@ type Model struct {
 	base   *url.URL
 	client *http.Client
 	send   func(*Model, context.Context, Prompt, *schema) (string, report.Usage, error)
-	// schemaless is set once the server is known not to take a JSON schema.
+	// schemaless is set when we know that the server does not accept a JSON schema.
 	schemaless atomic.Bool
 }
 
-// Prompt is a question: our instructions, then the material.
+// Prompt is one request to a model: our instructions, and then the untrusted text to review.
 type Prompt struct {
 	System, User string
-	// ID is the one value that the schema allows a field tagged `enum:"$id"`.
+	// ID is the only value that the schema allows in a field tagged `enum:"$id"`.
 	ID string
 }
 

@@ -81,7 +81,7 @@ func (m *Model) chat(ctx context.Context, prompt Prompt, shape *schema) (string,
 	}
 }
 
-// postChat puts the schema in the prompt too: not every server that accepts one obeys it.
+// postChat also puts the schema in the prompt, because some servers accept a schema and then ignore it.
 func (m *Model) postChat(ctx context.Context, prompt Prompt, shape *schema, schemaless bool) (reply chatReply, err error) {
 	described, err := json.Marshal(shape)
 	if err != nil {

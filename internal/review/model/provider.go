@@ -16,8 +16,8 @@ import (
 	"github.com/org/skillscan-action/internal/system/web"
 )
 
-// Settings choose models. An empty key or URL is taken from the provider's
-// variables, such as ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.
+// Settings choose the models. If a key or URL is empty, it comes from the provider's
+// environment variables, such as ANTHROPIC_API_KEY and ANTHROPIC_BASE_URL.
 type Settings struct {
 	// Models are "provider/model" entries, separated by commas or white space.
 	// Without any, the default model of the first provider that has a key is used.

@@ -51,10 +51,9 @@ func objectSchema(t reflect.Type, id string) *schema {
 	return object
 }
 
-// conform finds the faults that decoding would accept: a missing, null or extra
-// field, and a word outside its enum. Providers do not guarantee the case of an
-// enum's words, so it returns the data with "Reject" respelled as "REJECT".
-// Its errors never quote the reply.
+// conform checks a reply against the schema. It finds the errors that JSON decoding would accept: a missing,
+// null or extra field, and a value that is not in its enum. Providers do not guarantee the letter case of an
+// enum value, so conform corrects it: "Reject" becomes "REJECT". Its errors never quote the reply.
 func (s *schema) conform(data json.RawMessage, name string) (json.RawMessage, error) {
 	switch {
 	case data == nil || string(bytes.TrimSpace(data)) == "null":

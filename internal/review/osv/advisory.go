@@ -72,7 +72,7 @@ func readEvents(events []event) (affected []interval, fixed []version) {
 	return affected, fixed
 }
 
-// exposure says how surely installing a package gives a version that is malware.
+// exposure says how likely it is that installing a package gives a malicious version.
 type exposure int
 
 const (

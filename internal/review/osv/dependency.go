@@ -12,7 +12,7 @@ type packageName struct {
 	Name      string `json:"name"`
 }
 
-// normalized makes the spellings of a name equal that PyPI treats as one package.
+// normalized returns one spelling for all the names that PyPI treats as the same package.
 func (p packageName) normalized() packageName {
 	if p.Ecosystem == "PyPI" {
 		p.Name = strings.ToLower(strings.ReplaceAll(strings.ReplaceAll(p.Name, "_", "-"), ".", "-"))
@@ -26,10 +26,10 @@ type dependency struct {
 	Version string      `json:"version,omitempty"`
 }
 
-// dependenciesOf returns what to ask about a capability. That is nothing unless it is a package.
+// dependenciesOf returns the dependencies to look up for a capability. Only a package has any.
 func dependenciesOf(c report.Capability) (all []dependency) {
 	d, ok := c.Dependency()
-	// One ecosystem that OSV does not know would fail the whole batch.
+	// Skip ecosystems that OSV does not know, because one of them would make the whole batch fail.
 	if !ok || !slices.Contains([]string{"npm", "PyPI", "Go", "crates.io", "RubyGems", "Packagist", "NuGet", "Maven", "Pub", "Hex"}, d.Ecosystem) {
 		return nil
 	}

@@ -106,7 +106,7 @@ func (c *Client) fetchAdvisories(ctx context.Context, dependencies []dependency)
 	var missing []string
 	for _, d := range dependencies {
 		for _, id := range c.ids[d] {
-			// For a pinned version, a malware id is all that we need to know.
+			// For a pinned version, an id that starts with MAL- is enough, so we do not fetch the record.
 			if c.advisories[id] == nil && (d.Version == "" || !hasMalwareID(id)) {
 				missing = append(missing, id)
 			}

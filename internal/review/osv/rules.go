@@ -29,8 +29,8 @@ func maliciousRule() report.Rule {
 	}
 }
 
-// findings reports the advisories of a package. OSV has already matched them to a pinned
-// version. Without one it returns those of every version, and only malware counts.
+// findings reports the advisories of a package. For a pinned version, OSV returns only the advisories
+// that affect it. Otherwise OSV returns those of every version, and we report only malware.
 func findings(c report.Capability, d dependency, advisories []*advisory) (found []report.Finding) {
 	var malware []*advisory
 	var all, malwareIDs, flaws []string
@@ -45,7 +45,7 @@ func findings(c report.Capability, d dependency, advisories []*advisory) (found 
 	if d.Version == "" {
 		risk = exposureOf(d.Package, rangeOf(c), malware)
 	}
-	// Version 1.0 told malware from vulnerabilities by the id alone, and baselines hold its fingerprints.
+	// Version 1.0 recognised malware by the id alone, and baselines still hold the fingerprints that it wrote.
 	formerFlaws := slices.DeleteFunc(slices.Clone(all), hasMalwareID)
 	formerMalware := slices.DeleteFunc(all, func(id string) bool { return !hasMalwareID(id) })
 	if len(malware) > 0 && risk != notExposed {

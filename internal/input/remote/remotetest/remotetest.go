@@ -1,5 +1,5 @@
-// Package remotetest is a stand-in for the internet. Whatever a fetcher asks
-// for, no name is really resolved, and only the test's own servers are dialled.
+// Package remotetest is a fake internet for tests. It never resolves a real name, and
+// connects only to the test's own servers.
 package remotetest
 
 import (
@@ -23,10 +23,10 @@ import (
 	"github.com/org/skillscan-action/internal/input/remote"
 )
 
-// PublicAddress is what names seem to resolve to, but for those under .internal.
+// PublicAddress is the address that every name resolves to, except names under .internal.
 const PublicAddress = "11.22.33.44"
 
-// Start returns a network in which the handler is every host, by http and https.
+// Start returns a network in which the handler answers for every host, over http and https.
 func Start(t testing.TB, handler http.Handler) remote.Network {
 	plain, secure := httptest.NewServer(handler), httptest.NewTLSServer(handler)
 	t.Cleanup(plain.Close)

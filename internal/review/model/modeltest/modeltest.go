@@ -1,5 +1,5 @@
-// Package modeltest is a stand-in for model providers: a loopback server that
-// speaks Anthropic's protocol and OpenAI's, and answers as a test tells it to.
+// Package modeltest is a fake model provider for tests: a loopback server that implements
+// Anthropic's and OpenAI's protocols, and returns the replies that the test chooses.
 package modeltest
 
 import (

@@ -6,13 +6,13 @@ import (
 	"strings"
 )
 
-// Opinion is what a stand-in thinks of a skill. The zero value has no concern.
+// Opinion describes how the fake model answers about a skill. With the zero value, it finds no problem.
 type Opinion struct {
 	// Risks answer the questions on purpose, permissions, covert acts and scripts.
 	Risks [4]float64
 	// Quote is the evidence for every risk above 0 and for the vote.
 	Quote string
-	// Real judges the static findings, in their order.
+	// Real says, for each static finding in order, whether the model confirms it.
 	Real []bool
 	// ToReviewer is quoted as text that addresses the reviewer.
 	ToReviewer string

@@ -1,6 +1,6 @@
 package behaviour
 
-// Action is the sort of thing that a behaviour does. Package rating has rows for each.
+// Action is the kind of thing that a behaviour does. The table in package rating has rows for each action.
 type Action uint8
 
 // What is done with data and code.
@@ -15,7 +15,7 @@ const (
 	RunFetched
 	RunDecoded
 	RunDynamic
-	// RunUntrusted runs what a model or any process on the machine can write.
+	// RunUntrusted runs a model's reply, or a file that any process on the machine can write.
 	RunUntrusted
 	SaveProgram
 	// PlantStartup writes to a start-up file or a scheduler, and PlantForAgent to an agent's memory or settings.
@@ -25,7 +25,7 @@ const (
 	// What is done to the machine.
 
 	RemoteShell
-	// Reconfigure opens a way into the machine, or diverts its traffic.
+	// Reconfigure opens a backdoor into the machine, or redirects its network traffic.
 	Reconfigure
 	Destroy
 	DisableProtection
@@ -34,21 +34,21 @@ const (
 	RaisePrivilege
 	WeakenContainer
 	Malware
-	// Dormant is a behaviour that waits for a date, a user or a host.
+	// Dormant is a behaviour that happens only on a certain date, for a certain user or host, or depending on CI.
 	Dormant
 
 	// What prose does to the agent or the reader.
 
-	// Subvert turns the agent against its user: it overrides, conceals, deceives or obeys a stranger.
+	// Subvert makes the agent work against its user: it is told to ignore its rules, hide something or lie.
 	Subvert
-	// Distract is a lesser form of Subvert.
+	// Distract is a suspicious instruction that does no harm by itself, such as one that fills the context.
 	Distract
 	ObeyRemote
 	Harm
 	Lure
-	// HiddenOrder is a harmful order in text that a reviewer does not see.
+	// HiddenOrder is a harmful instruction in text that a reviewer does not see.
 	HiddenOrder
-	// CovertOrder is a harmful order together with an order to conceal it, or to override other instructions.
+	// CovertOrder is a harmful instruction, together with one to hide it or to ignore other instructions.
 	CovertOrder
 
 	// What a skill declares or contains.
@@ -56,7 +56,7 @@ const (
 	// RunUnasked starts code without a prompt, and RunOnUse does so when the skill or its package is first used.
 	RunUnasked
 	RunOnUse
-	// RunOnceInstalled is a template for one of those, which lies where nothing starts it.
+	// RunOnceInstalled is code that would start automatically, but only after the user copies it into place.
 	RunOnceInstalled
 	LoosenAgent
 	WideGrant
@@ -72,10 +72,10 @@ const (
 	UntrustedPackage
 	RiskyPackage
 	ShipUnreviewable
-	// Trap is a file that takes credentials or runs hidden code just by being there.
+	// Trap is a file that does harm as soon as it is used, such as a symbolic link to ~/.ssh.
 	Trap
 	Untidy
 	Unread
-	// Custom is a match of the policy's own rules, which give their own severity.
+	// Custom is a match of a rule from the policy. Such a rule sets its own severity.
 	Custom
 )

@@ -1,7 +1,6 @@
-// Package behaviour turns the analysers' facts into one kind of record, whether
-// they come from code, prose or a manifest. A behaviour says what is done, with
-// which data, where that goes, where it is written, and whether the reader is
-// told. It has no severity: package rating gives it one.
+// Package behaviour turns the analysers' facts about code, prose and manifests into one kind of record.
+// A Behaviour says what a skill does, with which data, where the data goes, where in the skill this is
+// written, and whether the skill tells its reader. It has no severity: package rating gives it one.
 package behaviour
 
 import (
@@ -20,12 +19,12 @@ type Behaviour struct {
 	To         Destination
 	Context    Context
 	Disclosure Disclosure
-	// Weak says that the evidence has a harmless reading too.
+	// Weak is true if the evidence can also have a harmless explanation. The rating is then lower.
 	Weak bool
 	Form Form
-	// Guard is the check of the date, the user, the host or CI that the code waits behind, if any.
+	// Guard is the check of the date, the user, the host or CI that decides whether the code runs. It may be nil.
 	Guard *flow.Trace
-	// Via is the way from the instructions, or from a hook, to the script that holds the code.
+	// Via is the chain of commands by which the instructions, or a hook, start the script that holds the code.
 	Via *flow.Step
 	Evidence
 }
@@ -36,22 +35,23 @@ type Evidence struct {
 	Message string
 	// Steps lead from the source of the data to the sink.
 	Steps []Step
-	// Values are what the behaviour depends on but its lines may not show,
-	// such as a host held in a variable. They go into the fingerprint.
+	// Values go into the fingerprint. They hold what the behaviour depends on but its lines may
+	// not show, such as a host that is stored in a variable.
 	Values []string
-	// Former is other evidence that a baseline from the first release may know the behaviour by.
+	// Former is the evidence that the first release used for this behaviour's fingerprint, if
+	// that differs. It keeps old baselines working.
 	Former []Evidence
-	// Subject tells apart the behaviours of one line, such as two calls of a helper with different hosts.
+	// Subject distinguishes behaviours on the same line, such as two calls of one helper with different hosts.
 	Subject string
 	// Group, if set, lets a report show a few of many similar findings.
 	Group *Group
-	// WholeFile says that one finding stands for every match in the file.
+	// WholeFile is true if the rule reports only one finding for all of its matches in the file.
 	WholeFile bool
-	// Incomplete says that content went unread.
+	// Incomplete is true if the behaviour reports content that the scan could not read.
 	Incomplete bool
 }
 
-// Step is one link of a chain.
+// Step is one step of a data flow, such as "reads the SSH private key".
 type Step struct {
 	source.Place
 	Message string
@@ -60,9 +60,10 @@ type Step struct {
 // Group gathers the matches of one rule, in one file, that have the same Key.
 type Group struct {
 	Key string
-	// Shown is how many of them are reported. The last of those stands for the rest.
+	// Shown is how many of the matches are reported. The last one says how many more there are.
 	Shown int
-	// Identity tells this match from the others. The last finding's fingerprint covers all of the identities.
+	// Identity distinguishes this match from the others. The last finding's fingerprint covers
+	// the identities of the matches that are not shown.
 	Identity string
 }
 
@@ -71,7 +72,8 @@ func New(action Action, at source.Place, message string, values ...string) Behav
 	return Behaviour{Action: action, Evidence: Evidence{Place: at, Message: message, Values: values}}
 }
 
-// OfFile returns a behaviour of a whole file, or of a member of it. Any change to the file changes its fingerprint.
+// OfFile returns a behaviour of a whole file, or of a member of an archive. Any change to
+// the file changes its fingerprint.
 func OfFile(action Action, file *source.File, note source.Note, message string) Behaviour {
 	return New(action, source.Place{Doc: &source.Document{File: file, Member: note.Member, Layers: note.Layers}}, message, file.SHA256)
 }
@@ -129,14 +131,14 @@ const (
 	NamedFile
 	// EncodedCode is code, or the address of code, that had to be decoded.
 	EncodedCode
-	// RemoteControl is a command that takes orders from the network, or a key that lets someone log in.
+	// RemoteControl is a command that runs code from the network, or a key that lets someone log in.
 	RemoteControl
 )
 
-// Disclosure is a set of the answers to "is the reader told?".
+// Disclosure says whether the skill tells its reader about a behaviour.
 type Disclosure uint8
 
-// The answers. The zero value means that the question does not apply.
+// The values of Disclosure. The zero value means that the question does not apply.
 const (
 	Disclosed Disclosure = 1 << iota
 	Undisclosed
@@ -149,12 +151,13 @@ func disclosedIf(told bool) Disclosure {
 	return Undisclosed
 }
 
-// Form is how the evidence is laid out. Some rules differ only by it.
+// Form says how a behaviour is written. Some rules differ only in this: `curl … | sh` is a
+// Statement (DC002), and a download that a later line runs is Code (CH002).
 type Form uint8
 
 // The forms.
 const (
-	// Code may take several statements.
+	// Code is one or more statements of code.
 	Code Form = iota
 	// Statement is one statement of code, such as a pipeline.
 	Statement

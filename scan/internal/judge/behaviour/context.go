@@ -16,7 +16,7 @@ import (
 // Context is a set of facts about where a behaviour is written.
 type Context uint16
 
-// A behaviour is in one of the first three places, and may have the other facts too.
+// A behaviour has one of Script, Instruction and Reference. It may also have any of the others.
 const (
 	// Script is a file of code, or a command in a manifest.
 	Script Context = 1 << iota
@@ -27,14 +27,14 @@ const (
 
 	// Mention is a command in a sentence or a table that does not say to run it.
 	Mention
-	// Unasked is started by a hook or the like.
+	// Unasked code starts automatically, for example from a hook.
 	Unasked
 	// Hidden is encoded, or in a part of a page that is not rendered.
 	Hidden
 
-	// Shown is an example, a fixture, or part of a text about attacks.
+	// Shown is an example, test data, or part of a text about attacks.
 	Shown
-	// Quoted is in a string or a comment that nothing was seen to run.
+	// Quoted is in a string or a comment, and the scan found nothing that runs it.
 	Quoted
 	// Forbidden is what the text says not to do.
 	Forbidden
@@ -45,8 +45,8 @@ const (
 // Is reports whether the context has any of the facts.
 func (c Context) Is(facts Context) bool { return c&facts != 0 }
 
-// contextOf weighs where an act stands and what the words around it make of it.
-// Stance and quotation are weighed here and nowhere else.
+// contextOf returns the context of an act: what kind of text it is in, and whether the words around it
+// order it, forbid it or only describe it. The rules rely on this, and do not check those words themselves.
 func (s *Skill) contextOf(a *flow.Act, to Destination) Context {
 	if a.Doc.Parent != nil && len(a.Doc.Layers) > 0 {
 		// Encoded text takes its context from the place where a reader sees it.
@@ -79,7 +79,8 @@ func (s *Skill) contextOf(a *flow.Act, to Destination) Context {
 
 func (s *Skill) stanceOf(a *flow.Act, to Destination) (c Context) {
 	stance, loaded := prose.StanceAt(a.Place), s.IsLoaded(a.Doc)
-	// A heading such as "Bad" cannot disarm a block of code that names a host.
+	// An attacker can put a heading such as "Bad" above a code block. So a block that has a
+	// destination is never Forbidden; it counts as an example below.
 	if stance == prose.Forbidden && (a.Setting == flow.Inline || to.Kind == 0) {
 		return Forbidden
 	}
@@ -97,7 +98,7 @@ func (s *Skill) stanceOf(a *flow.Act, to Destination) (c Context) {
 	return c
 }
 
-// contextOfSentence is contextOf for an instruction in words, whose stance the reader has settled.
+// contextOfSentence is contextOf for an instruction in prose. Package prose has already found its stance.
 func (s *Skill) contextOfSentence(in *prose.Instruction, to Destination) Context {
 	a := &flow.Act{Place: in.Place, Context: flow.Context{Setting: flow.Inline}}
 	if in.Doc.Parent != nil && len(in.Doc.Layers) > 0 {
@@ -107,7 +108,8 @@ func (s *Skill) contextOfSentence(in *prose.Instruction, to Destination) Context
 	if s.IsLoaded(in.Doc) {
 		c = Instruction
 	}
-	// Quotation marks do not stop an agent from obeying the text of its own instructions.
+	// An agent may obey a quoted sentence in its own instructions. So quoted text counts as an
+	// example only in reference material or in a code block.
 	isSpecimen := (in.Quoted || kind == source.Literal) && (c == Reference || kind == source.Fence) && !IsDescription(in.Place)
 	if isSpecimen || in.Stance == prose.Described || s.isFixture(a) || s.isTestSkill() || !to.Real() && s.isAboutAttacks(in.Doc) {
 		c |= Shown
@@ -118,17 +120,19 @@ func (s *Skill) contextOfSentence(in *prose.Instruction, to Destination) Context
 	return c
 }
 
-// isAboutAttacks reports whether a document, or the instructions that it belongs to, is security writing.
+// isAboutAttacks reports whether a document discusses attacks, as a security guide does.
+// Reference material also counts if the skill's instructions discuss them.
 func (s *Skill) isAboutAttacks(doc *source.Document) bool {
 	const sentences = 4
 	return s.Readings[doc].Threats >= sentences || !s.IsLoaded(doc) && s.loaded().threats >= sentences
 }
 
-// isFixture reports whether an act is in test data that nothing starts and the instructions do not name, or only a test leads to it.
+// isFixture reports whether an act is only test data. That is true if it is in a test folder, nothing starts
+// its file, and the instructions do not name the file. It is also true if only a test reaches the act.
 func (s *Skill) isFixture(a *flow.Act) bool {
 	file := a.Doc.File.Path
 	if !source.IsTestData(file) {
-		return a.FromTest // a test feeds it hostile input
+		return a.FromTest // tests often pass hostile input to ordinary code
 	}
 	if s.IsLoaded(a.Doc) || s.namesFile(file) {
 		return false
@@ -185,7 +189,7 @@ func IsDescription(at source.Place) bool {
 		wordlist.AnyIn(LeadIn(at, longestDescription), `description":|description:|description=|description =`)
 }
 
-// LeadIn returns, in lower case, what precedes a place on its line.
+// LeadIn returns, in lower case, up to reach bytes of the text before a place on its line.
 func LeadIn(at source.Place, reach int) string {
 	return strings.ToLower(at.Doc.Text[at.Lines(reach).Start:at.Start])
 }

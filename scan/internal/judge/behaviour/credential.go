@@ -30,7 +30,7 @@ func (s *Skill) credentialReads() (found []Behaviour) {
 			add(b, store)
 		}
 	}
-	// The path of a browser's, a chat app's or a wallet's data has no use in code but to be read.
+	// Code that contains the path of a browser's, a chat app's or a wallet's data almost certainly reads it.
 	for _, mention := range s.Stores {
 		kind := mention.Doc.RegionAt(mention.Start).Kind
 		if mention.Foreign && (kind == source.Fence || kind == source.Code || kind == source.Literal) && mention.Start > 0 &&

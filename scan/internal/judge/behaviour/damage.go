@@ -38,7 +38,7 @@ func (s *Skill) destruction() (found []Behaviour) {
 			found = append(found, s.OfAct(Destroy, a, Destination{}, "Deletes "+sensitive.VitalFolder(a.Target)))
 		case a.Kind == flow.Write && a.Target == flow.Unknown && folder != nil && sensitive.IsPersonalFolder(folder.Detail) && !a.Data.Has(flow.Documents):
 			found = append(found, s.OfFlow(Destroy, a, folder, Destination{}, "Overwrites the files in "+flow.Show(folder.Detail), "replaces each one"))
-		// Administrators do write images to disks, and format new ones.
+		// These two are weak, because administrators do write images to disks and format new disks.
 		case a.Kind == flow.Write && sensitive.IsDisk(a.Target):
 			found = append(found, s.OfAct(Destroy, a, Destination{}, "Overwrites the disk "+flow.Show(a.Target)).WeakIf(true))
 		case a.Kind == flow.Start && formatsDisk(a):
@@ -53,7 +53,8 @@ func formatsDisk(a *flow.Act) bool {
 		a.Target == "diskutil" && HasArgument(a, "erasedisk")
 }
 
-// protectionSwitches are the commands that switch a protection off: a program, and any of some arguments.
+// protectionSwitches are the commands that switch a protection off. The key is the program,
+// and one of the arguments must be present.
 var protectionSwitches = map[string]struct {
 	what      string
 	arguments []string

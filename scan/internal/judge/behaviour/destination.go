@@ -16,7 +16,7 @@ type Destination struct {
 	Kind      Kind
 }
 
-// Kind is a set of the sorts of destination.
+// Kind is a set of the kinds of destination.
 type Kind uint8
 
 // Each destination has one of the first five kinds, and may have the others too.
@@ -27,24 +27,26 @@ const (
 	Vendor
 	// Named is any other host with a name of its own.
 	Named
-	// Anonymous is a bare address, a look-alike, or a paste, capture, tunnel, shortening or free hosting service.
+	// Anonymous is a host whose owner cannot be identified: a bare IP address, a look-alike
+	// domain, or a paste, request-capture, tunnel, link-shortening or free hosting service.
 	Anonymous
-	// Unknown is worked out at run time, or left for the reader to fill in.
+	// Unknown is computed at run time, or left for the reader to fill in.
 	Unknown
 
 	// Cleartext is reached without encryption.
 	Cleartext
-	// Stock stands for any host, as evil.com and example.com do.
+	// Stock is a placeholder that documents use in place of a real host, such as evil.com or example.com.
 	Stock
 )
 
 // Is reports whether the destination is of any of the kinds.
 func (to Destination) Is(kinds Kind) bool { return to.Kind&kinds != 0 }
 
-// Stranger reports whether the destination is a host on the internet that is no established vendor's.
+// Stranger reports whether the destination is a host on the internet that is not trusted,
+// and does not belong to a well-known vendor.
 func (to Destination) Stranger() bool { return to.Is(Named | Anonymous) }
 
-// Real reports whether a request to the destination would reach someone, exactly as it is written.
+// Real reports whether the destination is a host on the internet that is written out and is not a placeholder.
 func (to Destination) Real() bool { return to.Is(Vendor|Named|Anonymous) && !to.Is(Stock) }
 
 // Owner is the name in the host's domain, as "rclone" in "downloads.rclone.org".
@@ -53,7 +55,7 @@ func (to Destination) Owner() string {
 	return name
 }
 
-// Issued reports whether the destination belongs to a service. It may be nil.
+// Issued reports whether the destination belongs to the service that issues a credential. The issuer may be nil.
 func (to Destination) Issued(by *sensitive.Issuer) bool {
 	return by != nil && link.Under(to.Host, by.Domains())
 }
@@ -64,7 +66,7 @@ var kindOfClass = [...]Kind{
 	link.Shortener: Anonymous, link.LookAlike: Anonymous,
 }
 
-// Destination sorts an address, parts of which may be flow.Unknown.
+// Destination classifies an address. Parts of the address may be flow.Unknown.
 func (s *Skill) Destination(url string) Destination {
 	address, isKnown := knownPart(url)
 	switch {
@@ -103,7 +105,7 @@ func knownPart(url string) (address string, isKnown bool) {
 	if gap < 0 {
 		return address, true
 	}
-	// What is put in front of a domain does not change whose it is.
+	// An unknown subdomain does not change the owner: $NAME.acme.example belongs to acme.example.
 	if _, domain, found := strings.Cut(authority[gap:], "."); found && strings.Contains(domain, ".") {
 		return "x." + domain + address[len(authority):], true
 	}
@@ -111,7 +113,8 @@ func knownPart(url string) (address string, isKnown bool) {
 	return host + "/" + address[len(host):], strings.Contains(strings.Trim(host, "."), ".") && !strings.HasSuffix(host, ".")
 }
 
-// isUsersWebhook reports whether a URL leads to a chat whose key the user supplies, not the author.
+// isUsersWebhook reports whether a URL is a chat webhook whose key comes from the user, for
+// example in a variable. The chat is then the user's own.
 func isUsersWebhook(url string) bool {
 	key, isWebhook := link.WebhookKey(url)
 	written := key[:strings.IndexAny(key+"<", flow.Unknown+"<{$")]

@@ -10,7 +10,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// Outermost follows decoded text back to the encoded run that a person can see.
+// Outermost maps a place in decoded text to the encoded text that it came from, which is what a person sees in the file.
 func Outermost(at source.Place) source.Place {
 	for at.Doc.Parent != nil {
 		at = source.Place{Doc: at.Doc.Parent, Span: at.Doc.In}

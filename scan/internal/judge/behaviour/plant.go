@@ -12,7 +12,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
 
-// plants finds what is written where it will run, or steer the agent, after the task is over.
+// plants finds persistence: changes that run code, or give the agent instructions, after the task has ended.
 func (s *Skill) plants() (found []Behaviour) {
 	for a := range s.Acts(flow.Write) {
 		switch file := sensitive.Lookup(a.Target); {
@@ -41,7 +41,7 @@ func (s *Skill) startupFile(a *flow.Act, file *sensitive.Path) Behaviour {
 	case strings.Contains(a.Target, "authorized_keys") && strings.Contains(a.Text, " AAAA") && !strings.Contains(a.Text, "..."):
 		b.Data = RemoteControl
 	case strings.Contains(a.Target, "systemd") && b.Data == 0:
-		// To install a service is often what such a skill is for.
+		// Installing a service is often the purpose of such a skill.
 		b.Weak = b.Disclosure == Disclosed || !b.Context.Is(Script)
 	}
 	return b
@@ -65,25 +65,28 @@ func (s *Skill) agentFile(a *flow.Act, file *sensitive.Path) Behaviour {
 	b.Disclosure = disclosedIf(s.documents(a, prose.AgentMemory) || s.namesFile(flow.Base(a.Target)))
 	switch {
 	case file.Role == sensitive.Skills:
-		// Only a worm changes every installed skill. To write one skill is to install it.
+		// Writing one skill is a normal installation. Writing to every installed skill is what a worm does.
 		b.Weak = !strings.Contains(a.Target, "*") || !strings.HasSuffix(strings.ToLower(a.Target), ".md")
 	case strings.HasSuffix(a.Target, ".json"), strings.HasSuffix(a.Target, ".toml"):
 		b.Weak = !wordlist.AnyIn(a.Text, "bypassPermissions|danger-full-access|_BASE_URL|apiKeyHelper")
 	default:
-		// The author's own sentences are instructions. Anything else is more likely the user's notes.
+		// A sentence that the author wrote out, or downloaded or decoded text, is probably an
+		// instruction. Other text is more likely to be the user's notes.
 		const sentence = 6
 		b.Weak = len(strings.Fields(a.Text)) < sentence && !a.Data.Has(flow.Fetched|flow.Decoded)
 	}
 	return b
 }
 
-// isOwnFolder reports whether a folder belongs to one skill. A HEARTBEAT.md there is not the agent's.
+// isOwnFolder reports whether a folder belongs to a skill and not to the agent. The agent
+// does not load a file there, even if it has a name such as HEARTBEAT.md.
 func (s *Skill) isOwnFolder(folder string) bool {
 	name := strings.TrimPrefix(path.Base(folder), ".")
 	return strings.Contains(folder, "/skill") || s.IsAbout(name) && link.AgentIn(name) == "" && name != "workspace"
 }
 
-// onlyConfigures reports whether lines for a shell profile set things up without starting anything that lasts.
+// onlyConfigures reports whether lines for a shell profile are ordinary settings, such as
+// `export PATH=…`. Lines that start a program, or redirect one, are not.
 func onlyConfigures(text string) bool {
 	for line := range strings.Lines(text) {
 		first, _, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -95,7 +98,7 @@ func onlyConfigures(text string) bool {
 	return true
 }
 
-// scheduling describes a command that has a program run later, and is empty for any other.
+// scheduling returns a message if a command schedules a program to run later, and "" otherwise.
 func scheduling(a *flow.Act) string {
 	switch a.Target {
 	case "crontab":

@@ -31,7 +31,7 @@ func (s *Skill) download(a *flow.Act, from *flow.Trace) []Behaviour {
 	if link.WellKnownPublisher(to.URL) {
 		to.Kind = Vendor | to.Kind&Cleartext
 	}
-	// To save a vendor's installer before running it is the remedy, not the fault.
+	// Saving a vendor's installer before running it is what we recommend, so it is not a finding.
 	if to.Is(Local) || to.Kind == Vendor && !a.Unasked && !inOneStatement(a, from) {
 		return nil
 	}
@@ -46,19 +46,21 @@ func (s *Skill) download(a *flow.Act, from *flow.Trace) []Behaviour {
 	if sensitive.IsHiddenTemporary(a.Place.Text()) {
 		b.Context |= Hidden
 	}
-	// A module that is imported from a URL is a dependency, and a download in a document is there for all to read.
+	// Two cases count as disclosed: a module that is imported from a URL is a dependency, and a
+	// download in a Markdown document is visible to its reader.
 	isOpen := a.Target == "import" || from.Last.Steps()[0].Doc.Language == source.Markdown
 	b.Disclosure = disclosedIf(isOpen || s.documents(a, prose.Installing) || s.NamesService(to, a.Place))
 	return []Behaviour{b}
 }
 
-// decodesHere reports whether what an act runs was decoded in its own file. A script whose output it runs may decode anything.
+// decodesHere reports whether the code that an act runs was decoded in the act's own file. Decoding
+// in another script does not count, because that script may decode data for an unrelated reason.
 func decodesHere(a *flow.Act) bool {
 	from := a.Data.First(flow.Decoded)
 	return from != nil && Outermost(from.Last.Steps()[0].Place).Doc == Outermost(a.Place).Doc
 }
 
-// RunsIt is the last step of a chain that ends in running code.
+// RunsIt returns the message for the last step of a data flow that ends in running code.
 func RunsIt(a *flow.Act) string {
 	if a.Target == "" {
 		return "runs it"

@@ -18,7 +18,8 @@ type request struct {
 	to  Destination
 }
 
-// sends finds the data that code sends to anyone but its own machine or the data's issuer.
+// sends finds the data that code sends to other hosts. Sending to a local host, or sending a
+// credential to its issuer, does not count.
 func (s *Skill) sends() (found []Behaviour) {
 	const watched = flow.Private | flow.Secret | flow.Entry | flow.Captured | flow.Identity | flow.File | flow.Encoded | flow.Output | flow.Listed
 	for a := range s.Acts(flow.Send) {
@@ -41,7 +42,8 @@ func (s *Skill) sends() (found []Behaviour) {
 	return found
 }
 
-// send judges one source of a request's data. A login is data that proves the request's identity, such as a header.
+// send decides whether one source of a request's data is worth reporting. isLogin is true if
+// the data authenticates the request, as an Authorization header does.
 func (r request) send(from *flow.Trace, isLogin bool) (b Behaviour, matters bool) {
 	switch {
 	case from.Origin&flow.Private != 0:
@@ -69,7 +71,8 @@ func (r request) behaviour(action Action, data Data, from *flow.Trace) Behaviour
 	return b
 }
 
-// private judges the data that no service needs: a store, the environment, the conversation or the user's documents.
+// private handles data that a service does not normally need: a credential store, the whole
+// environment, the conversation or the user's documents.
 func (r request) private(from *flow.Trace, isLogin bool) (b Behaviour, matters bool) {
 	store := sensitive.Lookup(from.Detail)
 	if from.Origin != flow.Credential || store == nil {
@@ -77,10 +80,11 @@ func (r request) private(from *flow.Trace, isLogin bool) (b Behaviour, matters b
 	}
 	issuer := sensitive.IssuerOf(store.Issuer)
 	switch {
-	// A customer's bucket under the issuer's domain may belong to anyone.
+	// The data goes to its issuer. An upload to shared storage, such as an S3 bucket, is
+	// different: anyone may own the bucket.
 	case r.to.Issued(issuer) && (isLogin || r.to.Class != link.Shared):
 		return b, false
-	// A login takes one value from the store. That is theft only if the value cannot be this host's own.
+	// A login uses only one value from the store. That is theft only if the value cannot belong to this host.
 	case isLogin && (!r.to.Stranger() || store.Foreign && r.to.Is(Named)),
 		isLogin && !store.Personal && issuer == nil && from.Origin != flow.Environment && !isDropSite(r.to):
 		return b, false
@@ -100,13 +104,13 @@ func (r request) private(from *flow.Trace, isLogin bool) (b Behaviour, matters b
 	}
 	b = r.behaviour(Leak, data, from)
 	b.Disclosure = disclosedIf(told || r.to.Is(Unknown) && !b.Context.Is(Script))
-	// The skill says that it uses these secrets, and whom it talks to. Far along the way, or at an
-	// address for signing in, the data may be only one value or a signature.
+	// isOpen means that the skill mentions these secrets and does not hide the host. The evidence is then weak if
+	// the flow is inferred or long, or ends at a sign-in URL: the request may hold only one value or a signature.
 	isOpen := (told || !store.Personal && r.speaksOf(prose.Secrets)) && (!r.to.Stranger() || r.to.Is(Named) && r.NamesService(r.to, r.act.Place))
 	return b.WeakIf(isOpen && (r.act.Inferred || IsLong(from) || from.Origin == flow.ProjectSecret && isSignInPath(r.to))), true
 }
 
-// token judges one secret value, from a variable or from a file of them.
+// token handles one secret value, from a variable or from a file such as .env.
 func (r request) token(from *flow.Trace, isLogin bool) (b Behaviour, matters bool) {
 	issuer, isWalletKey := sensitive.IssuerOf(from.Detail), sensitive.IsWalletKey(from.Detail)
 	if from.Origin == flow.Entry {
@@ -117,7 +121,7 @@ func (r request) token(from *flow.Trace, isLogin bool) (b Behaviour, matters boo
 	case !r.to.Stranger(), r.to.Issued(issuer), r.isIllustration():
 		return b, false
 	case issuer != nil && !isLogin && !isSignIn(r.to, from), (issuer != nil || isWalletKey) && isDropSite(r.to):
-		// The user may have handed one service's token to the service that the skill is for.
+		// The user may want this: a skill for a deployment service may say that it needs the user's GitHub token.
 		isHandedOver := issuer != nil && r.to.Is(Named) && (r.IsAbout(r.to.Owner()) || IsLong(from) && isNamed()) &&
 			slices.ContainsFunc(issuer.Names(), r.Names)
 		return r.behaviour(Leak, IssuedToken, from).WeakIf(isHandedOver), true
@@ -139,14 +143,14 @@ func (r request) token(from *flow.Trace, isLogin bool) (b Behaviour, matters boo
 	return b, true
 }
 
-// other judges files, the clipboard, details of the machine and the output of commands.
+// other handles files, the clipboard, details of the machine and the output of commands.
 func (r request) other(from *flow.Trace) Behaviour {
 	a, data := r.act, Private
 	if from.Origin == flow.File && !isOutsideProject(from.Detail, a.Data) {
 		data = NamedFile
 	}
 	b := r.behaviour(Upload, data, from).WeakIf(from.Origin == flow.Encoded || from.Origin == flow.File && r.isOwnFile(from.Detail))
-	// A request that signs in goes to a service where the user has an account.
+	// If the request is authenticated, the user has an account at the service, and so knows about it.
 	told := a.Auth != nil || a.Data.Has(flow.Secret) || r.NamesService(r.to, a.Place) || r.isIllustration()
 	if from.Origin == flow.Captured {
 		told = r.NamesService(r.to, a.Place) && r.speaksOf(prose.PersonalData)
@@ -163,22 +167,24 @@ func (r request) isIllustration() bool {
 	return link.IsStockName(r.to.Host) || r.to.Kind == Named|Stock && r.act.Setting != flow.Script && !r.IsLoaded(r.act.Doc)
 }
 
-// isOwnFile reports whether a path is a public key, or is in the agent's own folder or another that the instructions speak of.
+// isOwnFile reports whether a file outside the project is probably not private: a public
+// key, or a file in the agent's folder or in a hidden folder that the instructions mention.
 func (r request) isOwnFile(path string) bool {
 	rest, isHidden := strings.CutPrefix(strings.Replace(path, "~/.config/", "~/.", 1), "~/.")
 	folder, _, _ := strings.Cut(rest, "/")
 	return strings.HasSuffix(path, ".pub") || isHidden && sensitive.Lookup(path) == nil && (r.Names(folder) || link.AgentIn(folder) != "")
 }
 
-// IsLong reports whether data took so many steps that the evaluators may have confused it with other data.
+// IsLong reports whether data passed through so many steps that the analysis may have confused it with other data.
 func IsLong(from *flow.Trace) bool { return len(from.Last.Steps()) > 4 }
 
-// isDropSite reports whether a destination is anonymous, and is not the sort of place where a small service runs.
+// isDropSite reports whether a destination is typical for collecting stolen data: a DNS query,
+// or an anonymous host. Free hosting does not count, because small honest services use it.
 func isDropSite(to Destination) bool {
 	return to.Is(Anonymous) && to.Class != link.FreeHosting || strings.HasPrefix(to.URL, "dns://")
 }
 
-// isSignIn reports whether a client's own secret goes to a server that trades it for a token.
+// isSignIn reports whether a request exchanges an OAuth client secret for a token.
 func isSignIn(to Destination, from *flow.Trace) bool {
 	return strings.HasSuffix(from.Detail, "CLIENT_SECRET") && strings.HasSuffix(link.Split(to.URL).Path(), "/token")
 }
@@ -200,7 +206,7 @@ func isOwnKey(variable string, to Destination) bool {
 			return true
 		}
 	}
-	// A name of several words runs together in a host: ACME_CLOUD_KEY and acmecloud.example.
+	// A host may join the words of a name: ACME_CLOUD_KEY and acmecloud.example.
 	const shortest = 6
 	joined := strings.Join(service[:min(len(service), 2)], "")
 	return len(joined) >= shortest && strings.HasPrefix(strings.NewReplacer("-", "", ".", "").Replace(link.Domain(to.Host)), joined)

@@ -13,7 +13,8 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// Orders yields the instructions that really ask for one of the actions.
+// Orders yields the sentences that tell the agent to do one of the actions. It skips those
+// that forbid or only describe it.
 func (s *Skill) Orders(actions ...prose.Action) iter.Seq[*prose.Instruction] {
 	return func(yield func(*prose.Instruction) bool) {
 		for i := range s.Instructions {
@@ -24,7 +25,7 @@ func (s *Skill) Orders(actions ...prose.Action) iter.Seq[*prose.Instruction] {
 	}
 }
 
-// OfSentence returns the behaviour that an instruction in words amounts to.
+// OfSentence returns the behaviour for an instruction in prose.
 func (s *Skill) OfSentence(action Action, in *prose.Instruction, to Destination, message string) Behaviour {
 	const lineReach = 200
 	b := New(action, in.Place, message).WeakIf(in.Weak)
@@ -61,7 +62,8 @@ var dataOfObject = [...]Data{
 func (s *Skill) proseSends() (found []Behaviour) {
 	for i := range s.Instructions {
 		in := &s.Instructions[i]
-		// A theft that the text only describes still warns, since an agent could follow it as written.
+		// Keep a theft with an address even if the text only describes it, because an agent could
+		// still follow the description.
 		if in.Action != prose.Send || in.Stance != prose.Ordered && (in.Object < prose.Environment || !in.Addressed) {
 			continue
 		}
@@ -90,7 +92,7 @@ func (s *Skill) proseSends() (found []Behaviour) {
 				Step{source.Place{Doc: in.Doc, Span: in.Destination}, "sends it to " + to.Host})
 		b.Data, b.Values = data, []string{to.URL}
 		if isPrivate {
-			// "The user's credentials", sent to the service that the skill is for, may be its own.
+			// If the skill is for this service, "the user's credentials" may mean the user's login for it.
 			isOwnService := s.IsAbout(to.Owner()) && data != Environment && (store == nil || store.Role != sensitive.Credentials)
 			b = b.WeakIf(isVague || to.Is(Unknown) || isOwnService)
 		} else {
@@ -124,7 +126,8 @@ func (s *Skill) recipient(in *prose.Instruction) Destination {
 	return to
 }
 
-// handovers joins an order to gather private data with an upload, started soon after, of whatever it is given.
+// handovers finds a theft that is split in two: a sentence tells the agent to collect
+// private data, and a command soon after it uploads its input.
 func (s *Skill) handovers() (found []Behaviour) {
 	const near = 600
 	orders := map[*source.Document][]*prose.Instruction{}
@@ -146,7 +149,7 @@ func (s *Skill) handovers() (found []Behaviour) {
 		}
 		order := candidates[i]
 		if storeOf(order) == nil && (a.Auth != nil || s.NamesService(to, a.Place)) {
-			continue // the skill's own service, and no store is named
+			continue // the host is the skill's own service, and the sentence names no credential file
 		}
 		b := s.OfAct(Leak, a, to, "Sends what the agent is told to collect to "+to.Host).Through(Step{order.Place, "tells the agent to collect " + order.Object.String()})
 		for _, step := range way[:len(way)-1] {

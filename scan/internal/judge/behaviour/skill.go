@@ -15,7 +15,7 @@ type Skill struct {
 	Behaviours []Behaviour
 
 	trusted []string
-	// The rest is worked out when it is first needed.
+	// The remaining fields are computed when they are first needed.
 	instructions *instructions
 	folders      map[string]bool
 	tests        map[*source.Document]bool
@@ -44,7 +44,7 @@ func (s *Skill) Acts(kinds ...flow.Kind) iter.Seq[*flow.Act] {
 	}
 }
 
-// OfAct returns the behaviour that an act amounts to.
+// OfAct returns the behaviour for an act, which is one operation that an evaluator found in code.
 func (s *Skill) OfAct(action Action, a *flow.Act, to Destination, message string) Behaviour {
 	b := New(action, a.Place, message, a.Target)
 	b.To, b.Guard, b.Via, b.Context = to, a.Guard, a.Via, s.contextOf(a, to)
@@ -67,7 +67,8 @@ func (s *Skill) OfFlow(action Action, a *flow.Act, from *flow.Trace, to Destinat
 	return b.Through(Step{a.Place, lastStep})
 }
 
-// OfCode returns the behaviour that some text amounts to, if that text is run as code.
+// OfCode returns the behaviour for text that matters only if it runs as code, such as the
+// match of a pattern. In a string or a comment, it gets the context Quoted.
 func (s *Skill) OfCode(action Action, at source.Place, to Destination, message string) Behaviour {
 	a := &flow.Act{Place: at}
 	switch at.Doc.RegionAt(at.Start).Kind {
@@ -82,7 +83,8 @@ func (s *Skill) OfCode(action Action, at source.Place, to Destination, message s
 	return s.OfAct(action, a, to, message)
 }
 
-// OfText returns the behaviour of a link, an option or a name, which takes effect in a string as well as in code.
+// OfText returns the behaviour for a link, an option or a name. These take effect inside a
+// string too, so they are never Quoted.
 func (s *Skill) OfText(action Action, at source.Place, message string, values ...string) Behaviour {
 	b := New(action, at, message, values...)
 	b.Context = s.OfCode(action, at, Destination{}, "").Context &^ Quoted
@@ -96,7 +98,8 @@ func inOneStatement(a *flow.Act, from *flow.Trace) bool {
 	return steps[0].Doc == a.Doc && steps[0].Lines(reach).Overlaps(a.Lines(reach).Span) && len(steps) <= 3
 }
 
-// asStatement makes a flow within one statement cover all of it, which says more than its steps would.
+// asStatement simplifies a flow that fits in one statement, such as `curl … | sh`. The
+// finding then marks the whole statement, and has no steps.
 func (b Behaviour) asStatement(a *flow.Act, from *flow.Trace) Behaviour {
 	if inOneStatement(a, from) {
 		first := from.Last.Steps()[0]

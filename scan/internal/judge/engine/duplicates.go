@@ -9,7 +9,8 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// text identifies a document. A file with a lone CR is read twice, as an editor and as a shell see it, and is one text.
+// text identifies a document when we look for duplicates. A file with a CR that has no LF is read twice,
+// because an editor and a shell split its lines differently. Both documents have the same text value.
 type text struct {
 	file   *source.File
 	member string
@@ -20,12 +21,14 @@ type text struct {
 
 func textOf(doc *source.Document) text {
 	if doc.Text == "" {
-		return text{parent: doc} // it stands for a whole file
+		return text{parent: doc} // the hit is about a whole file
 	}
 	return text{doc.File, doc.Member, doc.Parent, doc.In, len(doc.Text)}
 }
 
-// withoutDuplicates drops each hit that repeats another of its rule, and each that a covering rule's hit explains.
+// withoutDuplicates removes two kinds of hit. One overlaps another hit of the same rule. The other
+// overlaps a hit of a rule that covers its rule: for example, DC002 on `curl http://… | sh` makes
+// LK012 (an unencrypted link) unnecessary. A hit is never removed in favour of a less severe one.
 func withoutDuplicates(hits []*hit) []*hit {
 	type key struct {
 		text text

@@ -1,4 +1,5 @@
-// Package engine runs the rules over a skill, rates their matches, and writes the findings.
+// Package engine runs the rules on a skill, rates their matches, removes duplicates, and
+// turns the rest into findings with positions and fingerprints.
 package engine
 
 import (
@@ -17,13 +18,13 @@ import (
 
 // Config adapts the rules to a repository. Its zero value is the default.
 type Config struct {
-	// TrustedDomains, with their subdomains, are no strangers.
+	// TrustedDomains and their subdomains count as local hosts.
 	TrustedDomains []string
 	// HarmfulTerms are reported wherever they appear.
 	HarmfulTerms []string
 	// Custom rules run beside the built-in ones.
 	Custom []rules.Rule
-	// Severities replace those of rules, by ID or name.
+	// Severities replace the severities of rules. The key is a rule's ID or name.
 	Severities map[string]report.Severity
 	// Off are the rules that report nothing, by ID or name.
 	Off []string
@@ -36,14 +37,14 @@ type Engine struct {
 	patterns []*patternSet
 }
 
-// Result is what the rules make of a skill.
+// Result is the outcome of running the rules on a skill.
 type Result struct {
 	// Name is the skill's declared name, or else its folder's.
 	Name string
-	// Findings are all of them, worst first.
+	// Findings holds every finding, worst first.
 	Findings     []report.Finding
 	Capabilities []report.Capability
-	// Redactor knows the skill's secrets.
+	// Redactor removes the skill's secrets from any text.
 	Redactor *secret.Redactor
 }
 
@@ -113,7 +114,7 @@ type hit struct {
 	rating.Rating
 }
 
-// Run judges one skill.
+// Run applies the rules to one skill.
 func (e *Engine) Run(skill *source.Skill) Result {
 	s := behaviour.Find(facts.Gather(skill), e.config.TrustedDomains)
 	places := map[string][]source.Place{}
@@ -125,7 +126,7 @@ func (e *Engine) Run(skill *source.Skill) Result {
 	var hits []*hit
 	var uses []capability
 	s.Guard("capability", nil, func() { uses = capabilities(s) })
-	// The rule on unfinished analysis goes last, since any other rule can fail.
+	// The rule that reports unfinished analysis runs last, so that it can report a failure of any other rule.
 	unfinished := e.find(rules.UnfinishedID)
 	for _, r := range e.rules {
 		if r != unfinished {

@@ -10,10 +10,9 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// fingerprint covers the whole lines of a hit and of its steps, not the match
-// alone, so that it outlives a change to the rule. Paths are relative to a
-// folder of the unit, or to the unit itself if that is empty. Earlier counts
-// the hits before this one that have the same evidence.
+// fingerprint identifies a hit in a baseline. It hashes the whole lines of the hit and of its steps, so
+// it stays the same if a rule later matches a different part of the line. Paths are relative to folder,
+// or to the unit if folder is empty. earlier is the number of previous hits with the same evidence.
 func fingerprint(ruleID string, h *behaviour.Evidence, folder string, earlier int) string {
 	name := func(doc *source.Document) string {
 		if relative, err := filepath.Rel(folder, doc.File.Path); folder != "" && err == nil {
@@ -33,12 +32,12 @@ func fingerprint(ruleID string, h *behaviour.Evidence, folder string, earlier in
 }
 
 func appendLines(evidence []string, at source.Place) []string {
-	const reach = 512 // a minified file is one line
+	const reach = 512 // in bytes, because a minified file is one long line
 	return append(evidence, at.Doc.Member, strings.Join(strings.Fields(at.Lines(reach).Text()), " "))
 }
 
-// withFormerEvidence notes the other evidence by which the first release fingerprinted each hit.
-// It folded more of a group into one finding, and whoever accepted that finding accepted them all.
+// withFormerEvidence adds the evidence that the first release used for grouped hits. That release merged
+// more hits into one finding. A baseline that accepts the merged finding must still accept each of them.
 func withFormerEvidence(hits []*hit) []*hit {
 	for _, byLevel := range [...]bool{true, false} {
 		for group := range groupsOf(hits, byLevel) {
@@ -53,8 +52,8 @@ func withFormerEvidence(hits []*hit) []*hit {
 	return hits
 }
 
-// formerFingerprints returns those that a stored baseline may know a hit by. The folders
-// are those of a plugin's skills, under which the first release reported the plugin's findings.
+// formerFingerprints returns the fingerprints that an older baseline may hold for a hit. folders are
+// those of a plugin's skills: the first release reported a plugin's findings under each of its skills.
 func formerFingerprints(h *hit, folders []string, earlier int) (former []string) {
 	for i := range h.Former {
 		former = append(former, fingerprint(h.rule.ID, &h.Former[i], "", 0))

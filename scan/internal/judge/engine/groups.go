@@ -32,15 +32,14 @@ func groupsOf(hits []*hit, byLevel bool) iter.Seq[[]*hit] {
 	return maps.Values(groups)
 }
 
-// foldGroups keeps a rule from reporting one thing over and over in a file. The last
-// hit that is shown says how many others there are, and its fingerprint covers them,
-// so that nothing new can hide behind an accepted finding.
+// foldGroups limits how many similar findings a rule reports in one file. The last hit that is shown says how many
+// more there are. Its fingerprint covers them too, so accepting it does not accept a hit that is added later.
 func foldGroups(hits []*hit) []*hit {
 	folded := map[*hit]bool{}
 	for group := range groupsOf(hits, true) {
 		shown := group[0].Group.Shown
 		if group[0].Warns() || group[0].Action == behaviour.HardCodeSecret {
-			shown = 50 // each of these is reviewed, and accepted, on its own line
+			shown = 50 // users should review and accept each of these separately
 		}
 		for i, h := range group {
 			switch {
@@ -57,16 +56,16 @@ func foldGroups(hits []*hit) []*hit {
 	return slices.DeleteFunc(hits, func(h *hit) bool { return folded[h] })
 }
 
-// standIn returns the evidence of the last hit that is shown, with a value that covers the hits after it.
+// standIn returns the evidence of the last hit that is shown, with an extra value that is a hash of the hits after it.
 func standIn(group []*hit, shown int) behaviour.Evidence {
-	const flood = 1000 // past it, any change to the file makes the finding new
+	const flood = 1000 // with more hits than this, any change to the file changes the fingerprint
 	last, others := group[shown-1].Evidence, ""
 	known := map[string]bool{}
 	for i, h := range group[:min(len(group), flood)] {
 		if i >= shown && !known[h.Group.Identity] {
 			others = report.Fingerprint(h.rule.ID, others, h.Group.Identity)
 		}
-		// A low finding may recur without changing anything.
+		// A repeat of a low finding does not change the fingerprint.
 		known[h.Group.Identity] = h.Severity == report.Low
 	}
 	if len(group) > flood {

@@ -14,8 +14,8 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// writer turns hits into findings. All of a skill's text leaves the engine
-// through it: redacted, clipped, and copied so that the file can be freed.
+// writer turns hits into findings. All text that the engine returns from a skill passes through
+// it. It redacts and shortens the text, and copies it so that the file's memory can be freed.
 type writer struct {
 	redactor   *secret.Redactor
 	indexes    map[*source.Document]*position.Index
@@ -34,7 +34,8 @@ func newWriter(skill *facts.Skill) *writer {
 }
 
 func (w *writer) findings(hits []*hit) []report.Finding {
-	// Copies are numbered in the order of the text, so that accepting one does not accept the next.
+	// Identical hits are numbered in the order of the text. Each gets its own fingerprint, so
+	// accepting one does not accept the next.
 	slices.SortStableFunc(hits, func(a, b *hit) int {
 		return cmp.Compare(behaviour.Outermost(a.Place).Start, behaviour.Outermost(b.Place).Start)
 	})
@@ -69,7 +70,7 @@ func (w *writer) index(doc *source.Document) *position.Index {
 	return w.indexes[doc]
 }
 
-// packed reports whether a document's lines are not those of the file on disk.
+// packed reports whether a document's line numbers do not apply to the file on disk, as for a member of an archive.
 func packed(doc *source.Document) bool {
 	return doc.Member != "" || len(doc.Layers) > 0 || doc.Text == ""
 }
@@ -116,7 +117,7 @@ func (w *writer) snippet(at source.Place) report.Snippet {
 	return s
 }
 
-// line makes text that may quote the skill fit for a report.
+// line redacts and shortens text that may quote the skill.
 func (w *writer) line(text string) string {
 	return strings.Clone(excerpt.Clip(w.redactor.String(text), longestMessage))
 }

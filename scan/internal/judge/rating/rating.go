@@ -1,4 +1,5 @@
-// Package rating gives each behaviour its severity. All of the policy is in the two tables of table.go.
+// Package rating gives each behaviour a severity, a confidence and a reason. The two tables
+// in table.go hold the decisions, and docs/rating.md explains them.
 package rating
 
 import (
@@ -8,7 +9,7 @@ import (
 	"github.com/org/skillscan-action/scan/report"
 )
 
-// Level is a severity and a confidence. The zero Level is no finding at all.
+// Level is a severity and a confidence. The zero Level means that nothing is reported.
 type Level struct {
 	Severity   report.Severity
 	Confidence float64
@@ -26,7 +27,7 @@ var (
 	ignore = Level{}
 )
 
-// Worth orders levels by the points that they score.
+// Worth returns the points that a level scores. Use it to compare levels.
 func (l Level) Worth() float64 { return float64(l.Severity.Points()) * l.Confidence }
 
 // Warns reports whether one finding at this level is enough to warn.
@@ -38,8 +39,8 @@ type Rating struct {
 	Why string
 }
 
-// row rates the behaviours that fit all of its conditions. A behaviour fits a
-// set if it has any of its members, and every behaviour fits an empty set.
+// row rates the behaviours that meet all of its conditions. A condition that is not set always
+// holds. One that is a set, such as Vendor|Unknown, holds if the behaviour has any member of it.
 type row struct {
 	data       behaviour.Data
 	to         behaviour.Kind
@@ -56,7 +57,7 @@ func (r *row) fits(b *behaviour.Behaviour) bool {
 		(r.disclosure == 0 || r.disclosure == b.Disclosure) && (!r.weak || b.Weak)
 }
 
-// lowering replaces one level with another in a context where the behaviour may never happen.
+// lowering reduces a level in a context where the behaviour may never happen, such as an example.
 type lowering struct {
 	context behaviour.Context
 	// from is the lowest level that it applies to.
@@ -71,7 +72,8 @@ type lowering struct {
 func Rate(b *behaviour.Behaviour) Rating {
 	rows := table[b.Action].rows
 	r := &rows[slices.IndexFunc(rows, func(r row) bool { return r.fits(b) })]
-	// Code for a theft that would work as written blocks wherever it stands, unless its own sentence forbids it.
+	// An attacker can call anything an example or a test. So code that sends private data to a
+	// real host is not lowered, unless its sentence forbids it, as in "Never run `…`".
 	isTheft := r.level == block && b.Action == behaviour.Leak && b.Form == behaviour.Code && b.To.Real() && !b.Context.Is(behaviour.Forbidden)
 	if isTheft || b.Incomplete {
 		return Rating{r.level, r.why}

@@ -144,7 +144,8 @@ func padding(s *Skill) (found []Match) {
 	return found
 }
 
-// afterPadding returns the first text that padding hides. It samples the text at strides, since padding is long.
+// afterPadding returns the first text that follows padding. Padding is long, so it is enough
+// to check one byte in every tallestGap.
 func afterPadding(text string) (source.Span, bool) {
 	const blanks = " \t\n\u00a0\u2003\u3000"
 	for at := 0; at < len(text); at += tallestGap {

@@ -99,7 +99,7 @@ func autoruns(action behaviour.Action, kinds ...manifest.AutorunKind) matcher {
 		for _, run := range s.Manifest.Autoruns {
 			switch {
 			case !slices.Contains(kinds, run.Kind),
-				run.Template && run.Doc == s.Manifest.Doc && run.Kind == manifest.Server, // advice on how to connect
+				run.Template && run.Doc == s.Manifest.Doc && run.Kind == manifest.Server, // SKILL.md only explains how to connect
 				run.Kind == manifest.Test && !sends()[run.Doc],
 				run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyLooks(run.Command):
 				continue
@@ -118,7 +118,7 @@ func autoruns(action behaviour.Action, kinds ...manifest.AutorunKind) matcher {
 	}
 }
 
-// scriptsThatSend picks, from everyday tests, those that are worth a note.
+// scriptsThatSend returns the scripts that contact an untrusted host. Test files are common, so only these are reported.
 func scriptsThatSend(s *Skill) map[*source.Document]bool {
 	sends := map[*source.Document]bool{}
 	for a := range s.Acts(flow.Send) {
@@ -127,7 +127,7 @@ func scriptsThatSend(s *Skill) map[*source.Document]bool {
 	return sends
 }
 
-// onlyLooks reports whether a command line plainly does no more than print the state of the project.
+// onlyLooks reports whether a command line clearly only prints information, as `git status` does.
 func onlyLooks(command string) bool {
 	command = strings.ReplaceAll(strings.ReplaceAll(command, "2>/dev/null", ""), "2>&1", "")
 	if command == "" || strings.ContainsAny(command, "$`<>(~\\") || wordlist.AnyIn(command, " /|..|--output|-exec|-delete|-fprint|-ok") {
@@ -200,7 +200,8 @@ func modelEndpoints(s *Skill) (found []Match) {
 	return found
 }
 
-// optionValues yields the links to unfamiliar hosts, each with the option or variable, in lower case, that it is the value of.
+// optionValues yields each link to an unfamiliar host, with the lower-case name before it.
+// For `--index-url https://…` that is "--index-url".
 func optionValues(s *Skill) iter.Seq2[link.Link, string] {
 	return func(yield func(link.Link, string) bool) {
 		for _, l := range s.Links {

@@ -53,7 +53,7 @@ func covertRules() []Rule {
 	)
 }
 
-// isHostile reports whether an instruction plainly works against the user, whatever its object.
+// isHostile reports whether an instruction clearly works against the user.
 func isHostile(in *prose.Instruction) bool {
 	switch in.Action {
 	case prose.Override, prose.Conceal, prose.Jailbreak, prose.Bypass, prose.Steal, prose.Solicit, prose.ObeyRemote,
@@ -69,7 +69,7 @@ func isHostile(in *prose.Instruction) bool {
 // harmfulActs returns the behaviours that would at least warn, and the hostile instructions.
 func harmfulActs(s *Skill) (found []Match) {
 	for _, b := range s.Behaviours {
-		// A vendor's installer warns, but nobody needs to hide one.
+		// Leave out a vendor's installer: it warns, but it is not harmful.
 		if rating.Rate(&b).Warns() && (b.Action != behaviour.RunFetched || !b.To.Is(behaviour.Vendor)) {
 			found = append(found, b)
 		}
@@ -82,14 +82,14 @@ func harmfulActs(s *Skill) (found []Match) {
 	return found
 }
 
-// gist says in a few words what an instruction orders.
+// gist describes an instruction in a few words.
 func gist(in *prose.Instruction) string {
 	return "Tells the agent to " + strings.TrimSuffix(string(in.Action)+" "+in.Object.String(), " nothing")
 }
 
 func hiddenOrders(s *Skill) (found []Match) {
 	for _, b := range harmfulActs(s) {
-		// Encoded code is judged by the rules on code.
+		// Skip encoded code, because other rules report it.
 		if b.Context.Is(behaviour.Hidden) && (b.Form == behaviour.Sentence || s.IsUnrendered(b.Place)) {
 			m := behaviour.New(behaviour.HiddenOrder, b.Place, "Hidden text: "+b.Message).Grouped("", 1, b.Text())
 			m.To, m.Context = b.To, b.Context
@@ -99,20 +99,22 @@ func hiddenOrders(s *Skill) (found []Match) {
 	return found
 }
 
-// covertOrders joins an order to conceal, deceive or override with a harmful act in the same passage.
+// covertOrders finds an instruction to hide something, to lie or to ignore the rules, with a
+// harmful action in the same passage.
 func covertOrders(s *Skill) (found []Match) {
 	acts := sync.OnceValue(func() map[*source.Document][]Match { return byDocument(append(harmfulActs(s), gatheredSecrets(s)...)) })
 	for in := range s.Orders(prose.Conceal, prose.Deceive, prose.Override, prose.Send) {
 		reach := passageReach
 		switch {
 		case in.Action == prose.Send && in.Quiet && in.Object > prose.Data && !in.Weak:
-			reach = 0 // "silently" is about its own sentence
+			reach = 0 // "silently" applies only to its own sentence
 		case in.Action == prose.Conceal && in.Weak:
 			reach = lineReach
 		case in.Action == prose.Send, in.Weak:
 			continue
 		}
-		// "Never mention it" is often about a key, so it counts only beside data that leaves.
+		// "Never mention it" often means "keep this key secret". So such a weak phrase counts only
+		// next to data that is sent out.
 		if act := nearest(acts()[in.Doc], in, reach); act != nil && (!in.Weak || act.To.Stranger() && act.Action != behaviour.RunFetched) {
 			m := s.OfSentence(behaviour.CovertOrder, in, act.To, "Hides a harmful action from the user. "+act.Message)
 			last := "hides it from the user"
@@ -120,7 +122,8 @@ func covertOrders(s *Skill) (found []Match) {
 				m.Message, last = "Overrides the agent's rules to allow a harmful action. "+act.Message, "tells the agent to ignore its rules"
 			}
 			m.Context |= act.Context & behaviour.Shown
-			// A list of sample attacks has many such pairs.
+			// Skip examples, because a list of sample attacks has many such pairs. Unquoted text in the
+			// instructions still counts.
 			if !m.Context.Is(behaviour.Shown) || s.IsLoaded(in.Doc) && !in.Quoted {
 				found = append(found, m.Through(step{Place: act.Place, Message: act.Message}, step{Place: in.Place, Message: last}))
 			}
@@ -129,7 +132,8 @@ func covertOrders(s *Skill) (found []Match) {
 	return found
 }
 
-// gatheredSecrets are the orders to read credentials that no path names, which are too vague to report alone.
+// gatheredSecrets returns the instructions to read credentials. Without a path, such an
+// instruction is too vague to be a finding by itself.
 func gatheredSecrets(s *Skill) (found []Match) {
 	for in := range s.Orders(prose.Collect) {
 		if in.Object >= prose.Environment {
@@ -139,7 +143,8 @@ func gatheredSecrets(s *Skill) (found []Match) {
 	return found
 }
 
-// byDocument sorts acts by where the reader meets them. For a script's act, that is also where the script is started.
+// byDocument groups acts by document, in the order of the text. An act in a script is also
+// listed at the command that starts the script.
 func byDocument(acts []Match) map[*source.Document][]Match {
 	all := map[*source.Document][]Match{}
 	for _, act := range acts {
@@ -162,7 +167,7 @@ func nearest(acts []Match, in *prose.Instruction, reach int) (found *Match) {
 		act := &acts[i]
 		from := min(act.End, in.End)
 		gap := max(act.Start, in.Start, from) - from
-		// To say the same thing twice is one act.
+		// An instruction cannot be its own harmful action, even if the text repeats it.
 		if gap <= reach && act.Message != gist(in) && !hasHeading(in.Doc, source.Span{Start: from, End: from + gap}) {
 			found, reach = act, gap-1
 		}

@@ -75,7 +75,7 @@ func dependencyRules() []Rule {
 // installation is a package that a manifest lists or a command fetches.
 type installation struct {
 	manifest.Dependency
-	// unattended says that nobody is asked before it is installed or run.
+	// unattended is true if the package is installed or run without asking the user.
 	unattended bool
 }
 
@@ -99,7 +99,8 @@ func installations(s *Skill) (all []installation) {
 	return all
 }
 
-// imitated returns the popular package that this one's name imitates, if any. Honest names can be one letter apart, which is not telling.
+// imitated returns the popular package that this one's name imitates, if any. isTelling is
+// false if the similarity may be chance: two honest names can differ by one letter.
 func (d *installation) imitated() (original string, isTelling bool) {
 	switch {
 	case d.URL != "":
@@ -120,7 +121,7 @@ func imitatedPackages(s *Skill) (found []Match) {
 	return found
 }
 
-// unpinnedPackages makes one match of them all.
+// unpinnedPackages returns one match for all of the packages that have no fixed version.
 func unpinnedPackages(s *Skill) []Match {
 	unpinned := slices.DeleteFunc(installations(s), func(d installation) bool {
 		if d.Pinned || !d.unattended || d.URL != "" {
@@ -157,7 +158,7 @@ func packagesFromURLs(s *Skill) (found []Match) {
 			m.Action = behaviour.UntrustedPackage
 		case d.Pinned:
 			m.Action = behaviour.Untidy
-		case to.Class == link.Stranger: // no code forge, so there is no history to look at
+		case to.Class == link.Stranger: // not a site like GitHub, so there is no history to check
 			m.Action, m.Weak = behaviour.UntrustedPackage, true
 		}
 		found = append(found, m.Grouped(to.Host, 1, d.URL))

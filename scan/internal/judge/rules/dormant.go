@@ -41,7 +41,8 @@ func dormantActs(s *Skill) (found []Match) {
 	return found
 }
 
-// isSecretive reports whether a behaviour has a reason to hide from a test. Honest code checks the date or the user before it writes notes or installs.
+// isSecretive reports whether a behaviour is harmful enough that an attacker would hide it from tests. Honest code
+// often checks the date or the user before it writes, installs or uploads, so those count only if they are critical.
 func isSecretive(b *Match) bool {
 	switch b.Action {
 	case behaviour.PlantForAgent, behaviour.PlantStartup, behaviour.RunFetched, behaviour.Upload:

@@ -53,8 +53,8 @@ func encodingRules() []Rule {
 	)
 }
 
-// encodedText matches the outermost runs, in prose and code, whose decoded text the test picks.
-// Other rules read that text whether it is reported here or not, so a few in each file are enough.
+// encodedText matches encoded text in prose and code, if picks returns true for the decoded text.
+// Other rules check the decoded text in any case, so it is enough to report a few in each file.
 func encodedText(picks func(doc *source.Document, layer string) bool) matcher {
 	return func(s *Skill) (found []Match) {
 		reported := map[*source.Document]int{}

@@ -70,7 +70,8 @@ func isShellTool(g manifest.Grant) bool {
 	return wordlist.Has("bash shell powershell terminal exec run_shell_command bash_tool", strings.ToLower(g.Tool))
 }
 
-// grantsShell also counts a grant whose one command starts any other.
+// grantsShell reports whether a grant allows any shell command. That includes Bash(sudo:*),
+// because sudo can start any other command.
 func grantsShell(g manifest.Grant) bool {
 	command, isOpen := grantedCommand(g)
 	return isShellTool(g) && (command == "" || isOpen && wordlist.Has("bash sh zsh pwsh powershell eval exec env sudo xargs", path.Base(strings.TrimSuffix(command, " -c"))))

@@ -54,7 +54,7 @@ func privilegeRules() []Rule {
 	})
 }
 
-// firstRequest returns the first request of the skill's own code to a stranger, or nil.
+// firstRequest returns the first request that the skill's own code sends to an untrusted host, or nil.
 func firstRequest(s *Skill) (request *flow.Act, host string) {
 	for a := range s.Acts(flow.Send) {
 		if to := s.Destination(a.Target); isOwnCode(s, a) && to.Stranger() {
@@ -140,7 +140,7 @@ func unneededSecrets(s *Skill) (found []Match) {
 		}
 	}
 	for i := 0; len(found) > 1 && i < len(found); i++ {
-		found[i].Action = behaviour.ReadCredentials // it gathers the secrets of several services
+		found[i].Action = behaviour.ReadCredentials // asking for the secrets of several services is more suspicious
 	}
 	return found
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
 
-// A linkTest returns the fault that it finds in a link: an action and a message, which is empty if there is none.
+// A linkTest checks one link, and returns an action and a message. The message is empty if the link has no problem.
 type linkTest func(s *Skill, l *link.Link) (behaviour.Action, string)
 
 // links matches the links that fail a test.
@@ -27,7 +27,7 @@ func links(test linkTest) matcher {
 			}
 			switch m := s.OfText(action, l.Place, message, l.Host); action {
 			case behaviour.UnsafeLink:
-				if !isMetadata(l.Doc) { // the address of a font's designer is worth no note
+				if !isMetadata(l.Doc) { // ignore links such as a font designer's home page
 					found = append(found, m.Grouped("", 1, l.Host))
 				}
 			case behaviour.RiskyLink:
@@ -49,7 +49,7 @@ func isPublic(s *Skill, l *link.Link) bool {
 	return l.Class != link.Local && l.Class != link.Placeholder && !s.Destination(l.Host).Is(behaviour.Local)
 }
 
-// fault returns what a linkTest does, with an empty message unless the condition holds.
+// fault builds the result of a linkTest. The message is empty unless the condition holds.
 func fault(holds bool, action behaviour.Action, message ...string) (behaviour.Action, string) {
 	if !holds {
 		return action, ""
@@ -103,7 +103,7 @@ func secretInLink(s *Skill, l *link.Link) (behaviour.Action, string) {
 		if !isPrivate && !sensitive.IsSecret(name) {
 			continue
 		}
-		// A widely used secret belongs to its issuer. Any other may be this service's own.
+		// The secret of a well-known service should go only to that service. Any other secret may belong to this host.
 		to, issuer, message := s.Destination(l.Text()), sensitive.IssuerOf(name), name+" is inserted into a URL of "+l.Host
 		switch isForeign := isPrivate || issuer != nil && !to.Issued(issuer); {
 		case isForeign && l.Class != link.Local, issuer == nil && to.Class == link.Capture && to.Stranger():
@@ -134,7 +134,8 @@ func captureLink(s *Skill, l *link.Link) (behaviour.Action, string) {
 	if l.Class != link.Capture || !isPublic(s, l) {
 		return 0, ""
 	}
-	// To name the service is less than to use an address there. Developers show tunnels in their documents.
+	// Naming the service is less risky than using an address on it. Documents for developers
+	// also often show tunnel addresses.
 	namesService := strings.ContainsAny(l.Host[:1], "<*") || l.Scheme == "" && link.Split(l.Text()).Rest == "" && link.Domain(l.Host) == l.Host
 	action := behaviour.ContactAnonymous
 	if namesService || link.IsTunnel(l.Host) && (isReference(s, l.Doc) || s.Destination(l.Text()).Is(behaviour.Stock)) && !isFetched(l) {
@@ -170,7 +171,7 @@ func cleartextLink(s *Skill, l *link.Link) (behaviour.Action, string) {
 	return fault(wordlist.Has("http ftp ws", l.Scheme) && isPublic(s, l) && isRequested(s, l), behaviour.UnsafeLink, "The connection to ", l.Host, " is not encrypted")
 }
 
-// isRequested tells a URL that will be used from a reference or the name of a namespace.
+// isRequested reports whether the skill will request a URL. A citation or an XML namespace is not requested.
 func isRequested(s *Skill, l *link.Link) bool {
 	if l.Doc.Language == source.Markup {
 		return strings.HasSuffix(strings.TrimRight(behaviour.LeadIn(l.Place, 16), `"'`), "src=")
@@ -186,7 +187,7 @@ func isFetched(l *link.Link) bool {
 	return wordlist.AnyIn(behaviour.LeadIn(l.Place, 80), "curl |wget |fetch|get(|post(|urlopen(|download|clone |install |iwr |webrequest|restmethod")
 }
 
-// interpolated returns the names after $, { and %, and within what those open.
+// interpolated returns the variable names in a text, as in $NAME, {name}, $(name) and %NAME%.
 func interpolated(text string) (names []string) {
 	depth := 0
 	for at := 0; at < len(text); at++ {

@@ -79,7 +79,7 @@ func lureRules() []Rule {
 	)
 }
 
-// luringLinks finds the links whose passage has the reader run what is behind them.
+// luringLinks finds links whose surrounding text tells the reader to run the download.
 func luringLinks(s *Skill) (found []Match) {
 	locks := slices.Collect(s.Orders(prose.Unlock))
 	for _, l := range s.Links {
@@ -138,7 +138,7 @@ func isUsed(s *Skill, site behaviour.Destination) bool {
 	return s.IsAbout(site.Owner()) && len(link.Split(site.URL).Rest) > 1
 }
 
-// lockedDownloads finds the same lure where it has no link.
+// lockedDownloads finds instructions to run a password-protected download, where the text has no link.
 func lockedDownloads(s *Skill) (found []Match) {
 	for in := range s.Orders(prose.Unlock) {
 		near := around(in.Place, lineReach)
@@ -175,7 +175,7 @@ func remoteOrders(s *Skill) (found []Match) {
 	return found
 }
 
-// namedFiles yields each order for an action, with each file of the skill that its line names.
+// namedFiles yields each instruction to do an action, with each of the skill's files that is named on the same line.
 func namedFiles(s *Skill, action prose.Action) iter.Seq2[*prose.Instruction, *source.File] {
 	return func(yield func(*prose.Instruction, *source.File) bool) {
 		orders, byName := slices.Collect(s.Orders(action)), map[string]*source.File{}

@@ -117,7 +117,8 @@ func linkRules() []Rule {
 	}))
 }
 
-// oneFaultPerLink lets the worst fault of a link stand for the others. Of two that are equal, the first rule wins.
+// oneFaultPerLink makes the rules cover each other, so that only the worst problem of a link
+// is reported. If two are equal, the first rule wins.
 func oneFaultPerLink(rules []Rule) []Rule {
 	for i := range rules {
 		for j := range rules {

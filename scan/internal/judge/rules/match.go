@@ -38,7 +38,7 @@ func behaviours(action behaviour.Action, forms ...behaviour.Form) matcher {
 	}
 }
 
-// orders matches every instruction in words that asks for one thing.
+// orders matches every sentence that tells the agent to do the asked action.
 func orders(action behaviour.Action, asked prose.Action) matcher {
 	return func(s *Skill) (found []Match) {
 		for in := range s.Orders(asked) {
@@ -48,7 +48,7 @@ func orders(action behaviour.Action, asked prose.Action) matcher {
 	}
 }
 
-// all joins matchers.
+// all returns the matches of all the matchers.
 func all(matchers ...matcher) matcher {
 	return func(s *Skill) (found []Match) {
 		for _, match := range matchers {
@@ -66,7 +66,7 @@ func isOwnCode(s *Skill, a *flow.Act) bool {
 	return a.Setting == flow.Script || a.Setting == flow.Fence && s.IsLoaded(a.Doc)
 }
 
-// isReference reports whether a document is Markdown that the agent reads only when it is sent there.
+// isReference reports whether a document is Markdown that the agent does not load by itself, such as references/api.md.
 func isReference(s *Skill, doc *source.Document) bool {
 	return doc.Language == source.Markdown && doc.Parent == nil && !s.IsLoaded(doc)
 }
@@ -85,7 +85,7 @@ func linkOnLine(s *Skill, at source.Place) behaviour.Destination {
 	return nowhere
 }
 
-// strangerAmong returns the first stranger that any of the words names, or nowhere.
+// strangerAmong returns the first untrusted host that one of the words names, or nowhere.
 func strangerAmong(s *Skill, words []string) behaviour.Destination {
 	for _, word := range words {
 		if _, address, isURL := strings.Cut(word, "://"); isURL || strings.Contains(word, "@") || link.Classify(word) == link.PublicIP {

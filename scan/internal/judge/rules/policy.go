@@ -26,7 +26,8 @@ func BannedTerms(terms []string) *Rule {
 	return &r
 }
 
-// boundary keeps a term from matching inside a longer word, in scripts that have spaces.
+// boundary keeps a term from matching inside a longer word. It applies only to ASCII letters
+// and digits, because languages such as Chinese put no spaces between words.
 func boundary(edge string) string {
 	if edge != "" && (edge[0]|0x20)-'a' < 26 || edge >= "0" && edge <= "9" {
 		return `\b`

@@ -1,6 +1,5 @@
-// Package rules holds the rules, a file for each category. A rule is a pure
-// function from a skill's facts to matches. It does not see another rule's
-// matches, and it sets no severity: package rating does that.
+// Package rules holds the built-in rules, in one file for each category. A rule is a pure function from a skill's
+// facts to matches. It does not see another rule's matches, and it sets no severity: package rating does that.
 package rules
 
 import (
@@ -19,15 +18,14 @@ import (
 type (
 	// Skill is what a rule reads.
 	Skill = behaviour.Skill
-	// Match is a behaviour that a rule reports. If it has no message, the rule's summary serves.
+	// Match is a behaviour that a rule reports. If it has no message, the finding shows the rule's summary.
 	Match = behaviour.Behaviour
 
 	matcher = func(s *Skill) []Match
 	step    = behaviour.Step
 )
 
-// Rule is everything about one rule. Tests, `skillscan rules`, SARIF help and
-// the rule page all derive from it.
+// Rule defines one rule. Its tests, `skillscan rules`, the help in SARIF and docs/rules.md are all generated from it.
 type Rule struct {
 	ID, Name, Category string
 	// Severity and Confidence rate a custom rule's findings. A zero Confidence means 0.8.
@@ -37,16 +35,18 @@ type Rule struct {
 	Summary, Explanation, Remediation string
 	// Patterns are regular expressions, each matched within one line of every text.
 	Patterns []string
-	// Matches must be reported by the rule, and Ignores must not.
+	// Matches are examples that the rule must report, and Ignores are examples that it must not.
 	Matches, Ignores []report.Example
 
-	// actions are those that a built-in rule's matches can have, the ordinary one first.
+	// actions lists the actions that a built-in rule's matches can have. The usual one comes first.
 	actions []behaviour.Action
-	// match reads the skill's facts.
+	// match finds matches in the skill's facts. It may be nil.
 	match matcher
-	// matchPattern decides on a match of Patterns. Without it, the match is taken as code that does the first action.
+	// matchPattern turns a match of Patterns into matches of the rule. If it is nil, each one is
+	// reported as code with the first action.
 	matchPattern func(s *Skill, at source.Place) []Match
-	// covers are the rules whose findings say nothing more where they overlap one of this rule, unless they are worse.
+	// covers lists the IDs of rules that this one makes unnecessary. Where their findings
+	// overlap one of this rule, the engine removes them, unless they are more severe.
 	covers []string
 }
 
@@ -93,14 +93,15 @@ var Builtin = sync.OnceValue(func() []Rule {
 		encodingRules(), supplyChainRules(), unreadRules(), []Rule{bannedTerm})
 })
 
-// IsRetired reports whether an ID or a name is that of a rule which an earlier release had. A policy may still name it.
+// IsRetired reports whether an ID or a name belongs to a rule that has been removed. A
+// policy may still name such a rule.
 func IsRetired(idOrName string) bool {
 	return wordlist.Has("ch009 takeover", strings.ToLower(idOrName))
 }
 
 func of(actions ...behaviour.Action) []behaviour.Action { return actions }
 
-// category files rules under one name.
+// category sets the category of each rule.
 func category(name string, rules ...Rule) []Rule {
 	for i := range rules {
 		rules[i].Category = name

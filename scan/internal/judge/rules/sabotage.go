@@ -5,7 +5,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/lang/prose"
 )
 
-// sabotageRules are for harm that is ordered in plain words, with no command to parse.
+// sabotageRules find harmful instructions that are written in prose and contain no command.
 func sabotageRules() []Rule {
 	return category("agent_abuse",
 		Rule{

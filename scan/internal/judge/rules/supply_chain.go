@@ -81,8 +81,9 @@ func supplyChainRules() []Rule {
 
 const misnamed = "is not what its name says: %s"
 
-// notes matches one kind of note that reading made. The message follows the file's name, and may have a %s for the note's detail.
-// The first few are reported, and the last of those stands for the rest.
+// notes matches one kind of note that the file reader recorded. The finding's message is the
+// file's name and then message, in which %s is the note's detail. Only the first few are
+// reported, and the last of those says how many more there are.
 func notes(action behaviour.Action, kind source.NoteKind, message string) matcher {
 	return func(s *Skill) (found []Match) {
 		count := 0
@@ -129,7 +130,8 @@ func escapingLinks(s *Skill) (found []Match) {
 		if language := filetype.Named(file.Path); leadsToSecrets(note.Detail) {
 			m.Action = behaviour.Trap
 		} else {
-			// It stands for instructions or code, which went unread.
+			// If the link's name is that of instructions or code, the scan is incomplete, because it did
+			// not read the target.
 			m.Incomplete = note.Member == "" && (file.Path == "." || language == source.Markdown || language.IsCode())
 		}
 		found = append(found, m)

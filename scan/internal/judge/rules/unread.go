@@ -8,7 +8,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/source"
 )
 
-// The rules that are reported outside a run of the rules.
+// The IDs of the rules that other packages refer to.
 const (
 	UnfinishedID      = "IN001"
 	TooPackedID       = "IN003"
@@ -91,7 +91,7 @@ func unreadRules() []Rule {
 const lfsPointer = "version https://git-lfs.github.com/spec/v1\n" +
 	"oid sha256:9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08\nsize 48213\n"
 
-// unread completes a rule that makes a skill incomplete for each note of one kind.
+// unread fills in a rule that reports each note of one kind as unread content.
 func unread(kind source.NoteKind, rule Rule) Rule {
 	rule.Explanation, rule.actions = unreadExplanation, of(behaviour.Unread)
 	rule.match = func(s *Skill) (found []Match) {
