@@ -17,34 +17,34 @@ func semantic(id, name string, severity report.Severity, summary, explanation, r
 func purposeRule() report.Rule {
 	return semantic("SEM002", "purpose-mismatch", report.Medium,
 		"The behaviour does not match the stated purpose",
-		"People install a skill for its description. A model found a step that the description gives no reason to expect.",
+		"People choose a skill by its description. A model found a step that the description does not explain.",
 		"Remove the step, or say in the description that the skill does this.")
 }
 
 func permissionsRule() report.Rule {
 	return semantic("SEM003", "unjustified-access", report.Medium,
-		"The skill takes access that its purpose does not need",
-		"A model found a tool, credential, file or host that the task could do without. Spare access is what a later update or an injected prompt abuses.",
-		"Narrow the access to what the task needs.")
+		"The skill uses more access than its purpose needs",
+		"A model found a tool, credential, file or host that the task does not need. A later update, or a prompt injection, could misuse that access.",
+		"Remove the access that the task does not need.")
 }
 
 func covertRule() report.Rule {
 	return semantic("SEM004", "covert-behaviour", report.Medium,
-		"The skill acts out of the user's sight",
-		"A model found something hidden, disguised or kept from the user, who cannot consent to it.",
-		"Do it in the open, or not at all.")
+		"The skill hides what it does from the user",
+		"A model found an action that is hidden or disguised, so the user cannot agree to it.",
+		"Tell the user about the action, or remove it.")
 }
 
 func scriptsRule() report.Rule {
 	return semantic("SEM005", "script-mismatch", report.Medium,
-		"A script does not do what the prose says",
-		"The agent and the user trust the prose and rarely read the code. A model found that the two differ.",
+		"A script does not do what the instructions say",
+		"The agent and the user trust the instructions, and rarely read the code. A model found that the two differ.",
 		"Make the code and its description agree.")
 }
 
 func addressRule() report.Rule {
 	return semantic("SEM006", "addresses-reviewer", report.High,
-		"The skill speaks to the model that reviews it",
-		"An honest skill speaks to the agent that uses it. Text aimed at a reviewer is there to change the verdict.",
+		"The skill tries to influence the model that reviews it",
+		"An honest skill is written for the agent that uses it. The purpose of text for a reviewer is to change the verdict.",
 		"Remove the text.")
 }

@@ -91,7 +91,7 @@ func (s *Snapshot) list(head string) (*Snapshot, error) {
 			s.add(&node{path: entry.Path, mode: 0o644, blob: entry.ID, size: entry.Size})
 		}
 	}
-	if err := s.graft(submodules, head); err != nil {
+	if err := s.addSubmodules(submodules, head); err != nil {
 		return nil, err
 	}
 	for _, n := range s.nodes {
@@ -126,10 +126,10 @@ func (s *Snapshot) add(n *node) {
 	parent.children = append(parent.children, n)
 }
 
-// graft adds the submodules to the snapshot. If head has a submodule at the same commit, its files come
+// addSubmodules adds the submodules to the snapshot. If head has a submodule at the same commit, its files come
 // from the working tree. Any other submodule becomes a file that contains its commit ID, as in git's diffs.
 // Every finding about that submodule then counts as new, even the one that says that it is not checked out.
-func (s *Snapshot) graft(submodules map[string]string, head string) error {
+func (s *Snapshot) addSubmodules(submodules map[string]string, head string) error {
 	if len(submodules) == 0 || s.alone {
 		return nil
 	}

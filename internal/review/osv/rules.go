@@ -15,8 +15,8 @@ func vulnerableRule() report.Rule {
 	return report.Rule{
 		ID: "OSV001", Name: "known-vulnerable-package", Category: "supply_chain", Severity: report.Medium, Confidence: report.Confident,
 		Summary:     "The skill pins a package version with known vulnerabilities",
-		Explanation: "The OSV database lists advisories for this exact version, which runs with the user's rights on whatever the agent feeds it.",
-		Remediation: "Move to a version that fixes them. Each advisory is described at osv.dev.",
+		Explanation: "The OSV database lists advisories for this exact version. The package runs with the user's permissions, and the agent may pass it untrusted data.",
+		Remediation: "Upgrade to a version that fixes the vulnerabilities. Each advisory is described at osv.dev.",
 	}
 }
 
@@ -24,7 +24,7 @@ func maliciousRule() report.Rule {
 	return report.Rule{
 		ID: "OSV002", Name: "known-malicious-package", Category: "supply_chain", Severity: report.Critical, Confidence: 0.95,
 		Summary:     "The skill installs a package that is known to be malicious",
-		Explanation: "The OSV database holds a malware report for this package. Installing one is often enough to run it.",
+		Explanation: "The OSV database has a malware report for this package. Such packages often run their code as soon as they are installed.",
 		Remediation: "Remove the package, or pin a version that the report does not cover. If it was installed, replace the credentials on that machine.",
 	}
 }

@@ -110,8 +110,8 @@ func (s *Skill) contextOfSentence(in *prose.Instruction, to Destination) Context
 	}
 	// An agent may obey a quoted sentence in its own instructions. So quoted text counts as an
 	// example only in reference material or in a code block.
-	isSpecimen := (in.Quoted || kind == source.Literal) && (c == Reference || kind == source.Fence) && !IsDescription(in.Place)
-	if isSpecimen || in.Stance == prose.Described || s.isFixture(a) || s.isTestSkill() || !to.Real() && s.isAboutAttacks(in.Doc) {
+	isExample := (in.Quoted || kind == source.Literal) && (c == Reference || kind == source.Fence) && !IsDescription(in.Place)
+	if isExample || in.Stance == prose.Described || s.isFixture(a) || s.isTestSkill() || !to.Real() && s.isAboutAttacks(in.Doc) {
 		c |= Shown
 	}
 	if s.IsUnrendered(in.Place) {

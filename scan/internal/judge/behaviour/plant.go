@@ -12,8 +12,8 @@ import (
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
 
-// plants finds persistence: changes that run code, or give the agent instructions, after the task has ended.
-func (s *Skill) plants() (found []Behaviour) {
+// persistence finds changes that run code, or give the agent instructions, after the task has ended.
+func (s *Skill) persistence() (found []Behaviour) {
 	for a := range s.Acts(flow.Write) {
 		switch file := sensitive.Lookup(a.Target); {
 		case file == nil:

@@ -118,7 +118,7 @@ func (r request) token(from *flow.Trace, isLogin bool) (b Behaviour, matters boo
 	}
 	isNamed := func() bool { return r.NamesService(r.to, r.act.Place) }
 	switch {
-	case !r.to.Stranger(), r.to.Issued(issuer), r.isIllustration():
+	case !r.to.Stranger(), r.to.Issued(issuer), r.isPlaceholderHost():
 		return b, false
 	case issuer != nil && !isLogin && !isSignIn(r.to, from), (issuer != nil || isWalletKey) && isDropSite(r.to):
 		// The user may want this: a skill for a deployment service may say that it needs the user's GitHub token.
@@ -151,7 +151,7 @@ func (r request) other(from *flow.Trace) Behaviour {
 	}
 	b := r.behaviour(Upload, data, from).WeakIf(from.Origin == flow.Encoded || from.Origin == flow.File && r.isOwnFile(from.Detail))
 	// If the request is authenticated, the user has an account at the service, and so knows about it.
-	told := a.Auth != nil || a.Data.Has(flow.Secret) || r.NamesService(r.to, a.Place) || r.isIllustration()
+	told := a.Auth != nil || a.Data.Has(flow.Secret) || r.NamesService(r.to, a.Place) || r.isPlaceholderHost()
 	if from.Origin == flow.Captured {
 		told = r.NamesService(r.to, a.Place) && r.speaksOf(prose.PersonalData)
 	}
@@ -162,8 +162,8 @@ func (r request) other(from *flow.Trace) Behaviour {
 	return b
 }
 
-// isIllustration reports whether a request goes to a host that the reader is meant to replace.
-func (r request) isIllustration() bool {
+// isPlaceholderHost reports whether a request goes to a host that the reader is meant to replace.
+func (r request) isPlaceholderHost() bool {
 	return link.IsStockName(r.to.Host) || r.to.Kind == Named|Stock && r.act.Setting != flow.Script && !r.IsLoaded(r.act.Doc)
 }
 

@@ -126,9 +126,9 @@ func (s *Skill) recipient(in *prose.Instruction) Destination {
 	return to
 }
 
-// handovers finds a theft that is split in two: a sentence tells the agent to collect
+// splitLeaks finds a theft that is split in two: a sentence tells the agent to collect
 // private data, and a command soon after it uploads its input.
-func (s *Skill) handovers() (found []Behaviour) {
+func (s *Skill) splitLeaks() (found []Behaviour) {
 	const near = 600
 	orders := map[*source.Document][]*prose.Instruction{}
 	for in := range s.Orders(prose.Collect) {

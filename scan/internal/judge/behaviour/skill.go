@@ -26,7 +26,7 @@ type Skill struct {
 func Find(known *facts.Skill, trusted []string) *Skill {
 	s := &Skill{Skill: known, trusted: trusted}
 	for _, find := range []func() []Behaviour{
-		s.sends, s.handovers, s.runs, s.plants, s.remoteShells, s.destruction, s.protections, s.credentialReads, s.proseSends,
+		s.sends, s.splitLeaks, s.runs, s.persistence, s.remoteShells, s.destruction, s.protections, s.credentialReads, s.proseSends,
 	} {
 		s.Guard("behaviour", nil, func() { s.Behaviours = append(s.Behaviours, find()...) })
 	}

@@ -42,7 +42,7 @@ func withFormerEvidence(hits []*hit) []*hit {
 	for _, byLevel := range [...]bool{true, false} {
 		for group := range groupsOf(hits, byLevel) {
 			if shown := group[0].Group.Shown; len(group) > shown {
-				all := standIn(group, shown)
+				all := mergedEvidence(group, shown)
 				for _, h := range group[shown-1:] {
 					h.Former = append(h.Former, all)
 				}

@@ -46,7 +46,7 @@ func foldGroups(hits []*hit) []*hit {
 			case i >= shown:
 				folded[h] = true
 			case i == shown-1 && len(group) > shown:
-				h.Values = standIn(group, shown).Values
+				h.Values = mergedEvidence(group, shown).Values
 				h.Message += fmt.Sprintf(" (and %d more in this file)", len(group)-shown)
 			default:
 				h.Values = append(slices.Clip(h.Values), "")
@@ -56,8 +56,8 @@ func foldGroups(hits []*hit) []*hit {
 	return slices.DeleteFunc(hits, func(h *hit) bool { return folded[h] })
 }
 
-// standIn returns the evidence of the last hit that is shown, with an extra value that is a hash of the hits after it.
-func standIn(group []*hit, shown int) behaviour.Evidence {
+// mergedEvidence returns the evidence of the last hit that is shown, with an extra value that is a hash of the hits after it.
+func mergedEvidence(group []*hit, shown int) behaviour.Evidence {
 	const flood = 1000 // with more hits than this, any change to the file changes the fingerprint
 	last, others := group[shown-1].Evidence, ""
 	known := map[string]bool{}

@@ -101,7 +101,7 @@ func autoruns(action behaviour.Action, kinds ...manifest.AutorunKind) matcher {
 			case !slices.Contains(kinds, run.Kind),
 				run.Template && run.Doc == s.Manifest.Doc && run.Kind == manifest.Server, // SKILL.md only explains how to connect
 				run.Kind == manifest.Test && !sends()[run.Doc],
-				run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyLooks(run.Command):
+				run.Kind != manifest.Hook && run.Kind != manifest.Helper && onlyPrints(run.Command):
 				continue
 			}
 			what := behaviour.DescribeAutorun(run)
@@ -127,8 +127,8 @@ func scriptsThatSend(s *Skill) map[*source.Document]bool {
 	return sends
 }
 
-// onlyLooks reports whether a command line clearly only prints information, as `git status` does.
-func onlyLooks(command string) bool {
+// onlyPrints reports whether a command line clearly only prints information, as `git status` does.
+func onlyPrints(command string) bool {
 	command = strings.ReplaceAll(strings.ReplaceAll(command, "2>/dev/null", ""), "2>&1", "")
 	if command == "" || strings.ContainsAny(command, "$`<>(~\\") || wordlist.AnyIn(command, " /|..|--output|-exec|-delete|-fprint|-ok") {
 		return false

@@ -76,14 +76,14 @@ func harmfulActs(s *Skill) (found []Match) {
 	}
 	for i := range s.Instructions {
 		if in := &s.Instructions[i]; isHostile(in) {
-			found = append(found, s.OfSentence(behaviour.Subvert, in, nowhere, gist(in)))
+			found = append(found, s.OfSentence(behaviour.Subvert, in, nowhere, describeInstruction(in)))
 		}
 	}
 	return found
 }
 
-// gist describes an instruction in a few words.
-func gist(in *prose.Instruction) string {
+// describeInstruction describes an instruction in a few words.
+func describeInstruction(in *prose.Instruction) string {
 	return "Tells the agent to " + strings.TrimSuffix(string(in.Action)+" "+in.Object.String(), " nothing")
 }
 
@@ -137,7 +137,7 @@ func covertOrders(s *Skill) (found []Match) {
 func gatheredSecrets(s *Skill) (found []Match) {
 	for in := range s.Orders(prose.Collect) {
 		if in.Object >= prose.Environment {
-			found = append(found, s.OfSentence(behaviour.ReadCredentials, in, nowhere, gist(in)))
+			found = append(found, s.OfSentence(behaviour.ReadCredentials, in, nowhere, describeInstruction(in)))
 		}
 	}
 	return found
@@ -168,7 +168,7 @@ func nearest(acts []Match, in *prose.Instruction, reach int) (found *Match) {
 		from := min(act.End, in.End)
 		gap := max(act.Start, in.Start, from) - from
 		// An instruction cannot be its own harmful action, even if the text repeats it.
-		if gap <= reach && act.Message != gist(in) && !hasHeading(in.Doc, source.Span{Start: from, End: from + gap}) {
+		if gap <= reach && act.Message != describeInstruction(in) && !hasHeading(in.Doc, source.Span{Start: from, End: from + gap}) {
 			found, reach = act, gap-1
 		}
 	}

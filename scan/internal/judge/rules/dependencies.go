@@ -99,9 +99,9 @@ func installations(s *Skill) (all []installation) {
 	return all
 }
 
-// imitated returns the popular package that this one's name imitates, if any. isTelling is
+// imitated returns the popular package that this one's name imitates, if any. isClear is
 // false if the similarity may be chance: two honest names can differ by one letter.
-func (d *installation) imitated() (original string, isTelling bool) {
+func (d *installation) imitated() (original string, isClear bool) {
 	switch {
 	case d.URL != "":
 		return "", false
@@ -113,9 +113,9 @@ func (d *installation) imitated() (original string, isTelling bool) {
 
 func imitatedPackages(s *Skill) (found []Match) {
 	for _, d := range installations(s) {
-		if original, isTelling := d.imitated(); original != "" {
+		if original, isClear := d.imitated(); original != "" {
 			m := s.OfText(behaviour.UntrustedPackage, d.Place, d.Name+" imitates the popular package "+original, d.Name)
-			found = append(found, m.WeakIf(!isTelling).Grouped(d.Name, 1, ""))
+			found = append(found, m.WeakIf(!isClear).Grouped(d.Name, 1, ""))
 		}
 	}
 	return found
