@@ -25,13 +25,13 @@ func Version() string {
 const (
 	// headroom is the least that may be allocated between two collections.
 	headroom = 64 << 20
-	// smallestHeap is what the runtime applies its percentage to when less is live.
+	// smallestHeap is the size that the runtime assumes for any smaller heap when it applies the percentage.
 	smallestHeap = 4 << 20
 )
 
-// PaceCollector keeps the garbage collector from running all the time, as it
-// would in a scan, which allocates much and keeps little. A large heap is paced
-// as usual, and GOGC overrides this.
+// PaceCollector makes the garbage collector wait for at least 64 MiB of new allocations.
+// A scan allocates much and keeps little, so with Go's default the collector would run all the time.
+// It changes nothing once more than 64 MiB is live, or if GOGC is set.
 func PaceCollector() {
 	if os.Getenv("GOGC") == "" {
 		pace(0)
@@ -40,7 +40,7 @@ func PaceCollector() {
 
 func pace(live uint64) {
 	debug.SetGCPercent(max(100, int(100*headroom/max(live, smallestHeap))))
-	// The next collection finds this block dead, and so calls back.
+	// Nothing refers to this block, so the next collection frees it and calls the function.
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)

@@ -91,7 +91,7 @@ type Document struct {
 	Text string
 	// Regions are in order and do not overlap. Parsers fill them in.
 	Regions []Region
-	// Sifted spares each analyser that searches for words a pass of its own.
+	// Sifted holds the places of the words that the analysers search for, so that the text is searched only once.
 	Sifted prefilter.Sifted
 }
 

@@ -23,12 +23,12 @@ var buffers = sync.Pool{New: func() any { return bytes.NewBuffer(make([]byte, 0,
 
 const largestPooled = 4 << 20
 
-// largeSkill is held by whichever skill has more than largeText in memory, so that many workers never hold many.
+// largeSkill is locked while a skill has more than largeText bytes in memory, so that only one worker at a time holds such a skill.
 var largeSkill sync.Mutex
 
 const largeText = 64 << 20
 
-// Release makes room for another large skill.
+// Release lets another worker read a large skill.
 func (s *Skill) Release() {
 	if s.large {
 		s.large = false
@@ -72,7 +72,7 @@ func (r *reader) file(dir tree.Dir, name string, mode fs.FileMode, as string) *i
 	return it
 }
 
-// admit reports whether the skill has room for another file. The first that it has none for is entered for them all.
+// admit reports whether the skill has room for another file. Only the first file past the limit is listed, and it stands for the rest.
 func (r *reader) admit(as string) bool {
 	switch {
 	case r.overflow != nil:

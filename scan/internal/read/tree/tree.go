@@ -1,4 +1,4 @@
-// Package tree moves about a file system without leaving it, whatever its links say.
+// Package tree walks a file system and follows its symbolic links, but never to a place outside its root.
 package tree
 
 import (
@@ -89,7 +89,7 @@ func (d Dir) Enter(name string, known []fs.DirEntry) (Dir, []fs.DirEntry, error)
 // Open opens a file under the folder.
 func (d Dir) Open(name string) (fs.File, error) { return d.fsys.Open(path.Join(d.within, name)) }
 
-// Close lets go of the folder.
+// Close closes the folder.
 func (d Dir) Close() {
 	if d.held != nil {
 		d.held.Close()

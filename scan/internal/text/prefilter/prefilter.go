@@ -23,7 +23,7 @@ type Set struct {
 	words    *Words
 	// owners holds the pattern of each of the words.
 	owners []int
-	// unfiltered are the patterns that run on every line, for want of a literal.
+	// unfiltered are the patterns that run on every line, because they have no literal to search for.
 	unfiltered []int
 }
 
