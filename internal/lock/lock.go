@@ -109,15 +109,16 @@ func (f *File) add(a Approval) {
 	if f.byDigest == nil {
 		f.byDigest, f.latest = map[string]int{}, map[origin]int{}
 	}
+	at := len(f.approvals)
+	f.approvals = append(f.approvals, a)
+	if f.Find(a.Digest) == nil {
+		f.byDigest[a.Digest] = at
+	}
 	for _, key := range originsOf(a.Name, a.Source) {
 		if i, found := f.latest[key]; !found || a.At.After(f.approvals[i].At) {
-			f.latest[key] = len(f.approvals)
+			f.latest[key] = at
 		}
 	}
-	if f.Find(a.Digest) == nil {
-		f.byDigest[a.Digest] = len(f.approvals)
-	}
-	f.approvals = append(f.approvals, a)
 }
 
 // Approve adds approvals to the lock file at path, which it creates if need be, and returns those that were new.
