@@ -189,7 +189,7 @@ func TestPluginsHookReadsAsOneThing(t *testing.T) {
 	r := j.run(1)
 	equal(t, "sections", strings.Count(r.summary, "\n### "), 1)
 	equal(t, "annotations", strings.Count(r.log, "::error file=hooks/hooks.json"), 1)
-	contains(t, r.summary, "1 is blocked, 5 pass (5 skills, 1 plugin)")
+	contains(t, r.summary, "1 plugin is blocked, 5 pass", "read 5 skills, 1 plugin")
 	contains(t, r.outputs, "skills=5\n")
 
 	j.Write(files{".skillscan.yml": "rules: {AR002: off}\nallow: {programs: []}\n"})

@@ -32,7 +32,7 @@ func TestRuleExamples(t *testing.T) {
 
 func TestRulesAreDescribed(t *testing.T) {
 	// No single file of text shows these, so they have tests of their own.
-	withoutExamples := []string{"HC100", "IN001", "IN003", "IN006", "IN007", "OB003", "OB005", "SC002", "SC003", "SC005", "SL001"}
+	withoutExamples := []string{"HC100", "IN001", "IN003", "IN006", "IN007", "MD008", "MD009", "OB003", "OB005", "SC002", "SC003", "SC005", "SL001"}
 	taken := map[string]bool{}
 	for _, r := range scan.Rules() {
 		if taken[r.ID] || taken[r.Name] {

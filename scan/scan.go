@@ -98,6 +98,8 @@ type job struct {
 	// below are some of the folders that this one holds: one for each parent folder.
 	below   []string
 	profile *Profile
+	// inMemory says that the skill is the root, and the root is not a folder on disk.
+	inMemory bool
 }
 
 func scanAll(ctx context.Context, repository *collect.Repository, root fs.FS, dirs []string, opts Options) ([]report.Skill, error) {
@@ -154,7 +156,7 @@ func plan(rootName string, dirs []string, opts Options) ([]job, error) {
 		}
 		j := job{dir: dir, source: path.Join(opts.Prefix, dir), folder: path.Base(dir), siblings: siblings[path.Dir(dir)], profile: profile}
 		if dir == "." {
-			j.folder, j.siblings = cmp.Or(rootName, path.Base(j.source)), nil
+			j.folder, j.siblings, j.inMemory = cmp.Or(rootName, path.Base(j.source)), nil, rootName == ""
 		}
 		jobs, scanned[dir] = append(jobs, j), true
 	}

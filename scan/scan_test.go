@@ -87,7 +87,7 @@ func TestOnlyTheNamedTaskIsTheSkills(t *testing.T) {
 	for command, want := range map[string]string{
 		"make tidy": "../../Makefile:6", "make safe": "", "make": "", "npm run tidy": "../../package.json:4", "yarn tidy": "../../package.json:4", "npm run safe": "",
 	} {
-		skill := files{"skills/a/SKILL.md": manifest + "Run `" + command + "`.", "Makefile": makefile, "package.json": scripts}.scanOnDisk(t)[0]
+		skill := files{"skills/notes/SKILL.md": manifest + "Run `" + command + "`.", "Makefile": makefile, "package.json": scripts}.scanOnDisk(t)[0]
 		if want == "" && (len(skill.Findings) > 0 || len(skill.Components) != 2) {
 			t.Errorf("%s: found %v in %v", command, ids(skill), paths(skill))
 		} else if want != "" {

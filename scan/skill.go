@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 
 	"github.com/org/skillscan-action/scan/internal/judge/facts"
@@ -49,6 +50,8 @@ func (j *job) scan(ctx context.Context, repository *collect.Repository) (result 
 	switch skill.Folder = j.folder; skill.Kind {
 	case report.KindSkill:
 		skill.Siblings, skill.Nested = j.siblings, depth > 0
+		skill.SingleFile = j.inMemory && len(skill.Files) == 1
+		skill.FolderIsPublished = j.dir != "." || !j.inMemory && path.Base(path.Dir(j.source)) == "skills"
 	case report.KindPlugin:
 		skill.FormerDirs = j.below
 	}

@@ -21,14 +21,14 @@ func (p *page) finding(s *view.Skill, f *report.Finding, opinion string, advise 
 		p.printf("%s\n", escape.Block("text", texts...))
 	}
 	var notes []string
+	if advise && f.Explanation != "" {
+		notes = append(notes, "**The risk:** "+escape.Markdown(f.Explanation))
+	}
 	if f.Context != "" {
-		notes = append(notes, escape.Markdown(f.Context))
+		notes = append(notes, "**Why "+escape.Markdown(view.Label(f))+":** "+escape.Markdown(f.Context))
 	}
 	if opinion != "" {
 		notes = append(notes, "**Model review:** "+escape.Markdown(opinion))
-	}
-	if advise && f.Explanation != "" {
-		notes = append(notes, escape.Markdown(f.Explanation))
 	}
 	if advise && f.Remediation != "" {
 		notes = append(notes, "**What to do:** "+escape.Markdown(f.Remediation))
@@ -68,7 +68,7 @@ func ruleName(f *report.Finding) string { return escape.Code(strings.TrimSpace(f
 // groups lists findings by rule, with one line of source for each.
 func (p *page) groups(s *view.Skill, findings []*report.Finding, opinion func(*report.Finding) string) {
 	for _, group := range view.ByRule(findings) {
-		p.printf("%s %s\n\n", ruleName(group[0]), escape.Markdown(group[0].Remediation))
+		p.printf("%s\n", ruleName(group[0]))
 		for _, f := range group {
 			p.printf("- %s · %s", title(f), p.place(s.Skill, &f.Location))
 			if excerpt := view.Excerpt(f); excerpt != "" {
@@ -80,6 +80,9 @@ func (p *page) groups(s *view.Skill, findings []*report.Finding, opinion func(*r
 			p.printf("\n")
 		}
 		p.printf("\n")
+		if advice := group[0].Remediation; advice != "" {
+			p.printf("> **What to do:** %s\n\n", escape.Markdown(advice))
+		}
 	}
 }
 
@@ -107,7 +110,7 @@ func (p *page) commands(skill *report.Skill, causes, lesser []*report.Finding) {
 	if list.Len() == 0 {
 		return
 	}
-	label, how := "False alarm? Accept it", "Run the command at the top of your clone, with your own reason, and commit the baseline file."
+	label, how := "False alarm? Accept it", `Replace "why this is safe" at the end of the command with your reason. Run it at the top of your clone, and commit the baseline file.`
 	if p.accept.ByMaintainer {
 		label, how = "For maintainers: accept a false alarm", how+" You do not need to check out the fork."
 	}

@@ -33,7 +33,7 @@ func (p *page) sections(skills []view.Skill, limit int) {
 	}
 	left := p.fit(open, alone, limit)
 	if left == 0 && len(minor) > 0 {
-		p.fold("Minor findings of "+view.Count(len(minor), p.noun+" that passes", p.noun+"s that pass"), func() { left = p.fit(minor, alone, limit) })
+		p.fold("Minor findings in the "+view.Count(len(minor), "that passes", "that pass"), func() { left = p.fit(minor, alone, limit) })
 	} else {
 		left += len(minor)
 	}
@@ -72,8 +72,10 @@ func (p *page) section(s *view.Skill, alone bool, shown int) string {
 	if why := s.Why(); why != "" {
 		body.printf("%s\n\n", why)
 	}
-	if next := s.NextStep(causes, p.accept); next != "" {
+	if next := s.NextStep(causes, p.accept); next != "" && s.Gate == report.Fail {
 		body.printf("**%s**\n\n", next)
+	} else if next != "" {
+		body.printf("%s\n\n", next)
 	}
 	lesserTitle, total := s.LesserTitle(lesser), len(causes)+len(lesser)
 	causes = causes[:min(len(causes), shown)]

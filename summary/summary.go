@@ -35,7 +35,11 @@ func Write(w io.Writer, r *report.Report, options Options) error {
 	run := view.Arrange(r)
 	limit := cmp.Or(options.Limit, JobLimit)
 	p := page{Options: options, noun: run.Noun(), accept: run.Accept(options.Accept)}
-	p.printf("## %s\n\n%s\n\n", p.headline(run), escape.Line(strings.Join(run.Totals(), " · ")))
+	totals := run.Totals()
+	if p.noun != "skill" {
+		totals = append(totals, "read "+run.Coverage())
+	}
+	p.printf("## %s\n\n%s\n\n", p.headline(run), escape.Line(strings.Join(totals, " · ")))
 	p.controls(run.Changes, limit/8)
 	p.warnings(run.Cautions(), limit/8)
 	p.advice(run)
@@ -90,7 +94,7 @@ func (p *page) headline(run *view.Run) string {
 	} else if run.Changes == nil {
 		words = check
 	}
-	return fmt.Sprintf("%s %s: %s", icon, words, run.Tally())
+	return fmt.Sprintf("%s %s: %s", icon, words, run.Outcomes()+run.Unread())
 }
 
 // advice tells the author of a fork, or somebody who has just added skillscan, what to do.
@@ -98,7 +102,7 @@ func (p *page) advice(run *view.Run) {
 	switch {
 	case p.accept.ByMaintainer && run.Gate == report.Fail:
 		p.printf("> [!NOTE]\n> **Is this your pull request?** %s\n\n", view.AdviceToFork)
-	case p.accept.All != "":
+	case p.accept.All != "" && run.Gate != report.Pass:
 		p.printf("**New to skillscan?** %s %s\n\n%s\n", view.AdviceOnFirstRun, manualLink, escape.Block("sh", p.accept.All))
 	}
 }
@@ -145,7 +149,11 @@ func (p *page) controls(changes *report.Changes, room int) {
 // table lists the skills. If there are many, it folds the rows that need no attention.
 func (p *page) table(skills []view.Skill, room int) {
 	const fewestRows, mostRows = 10, 25
-	header := "| " + strings.ToUpper(p.noun[:1]) + p.noun[1:] + " | Gate | Verdict | Score | New findings | Accepted |\n|:--|:--|:--|--:|--:|--:|\n"
+	first := "Skill"
+	if p.noun != "skill" {
+		first = "Skill or plugin"
+	}
+	header := "| " + first + " | Gate | Verdict | Score | New findings | Accepted |\n|:--|:--|:--|--:|--:|--:|\n"
 	rows := within(skills, room, row)
 	open := len(skills)
 	if open > fewestRows {
@@ -158,9 +166,9 @@ func (p *page) table(skills []view.Skill, room int) {
 		p.printf("%s| %s |\n\n", header, strings.Join(rows[:open], " |\n| "))
 	}
 	if open < len(rows) {
-		label := view.Count(len(skills)-open, "more "+p.noun, "more "+p.noun+"s")
+		label := view.Count(len(skills)-open, "more row", "more rows")
 		if open == 0 {
-			label = "All " + view.Count(len(skills), p.noun, p.noun+"s")
+			label = "All " + view.Count(len(skills), "row", "rows")
 		}
 		p.printf("<details><summary>%s</summary>\n\n%s| %s |\n\n</details>\n\n", label, header, strings.Join(rows[open:], " |\n| "))
 	}

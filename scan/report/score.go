@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Gate is whether a change may go through.
+// Gate is the decision on a change: it passes, passes with a warning, or fails.
 type Gate string
 
 // The gates, mildest first.
@@ -61,7 +61,7 @@ const (
 // FailsWarnings reports whether a result that would only warn fails the gate.
 func (f FailOn) FailsWarnings() bool { return f == FailOnCaution || f == FailOnAny }
 
-// Risk is a skill's static score and what follows from it.
+// Risk is a skill's static score, with the severity and the recommendation that the score gives.
 type Risk struct {
 	Score          int      `json:"score"`
 	Severity       Severity `json:"severity"`
@@ -109,7 +109,7 @@ func (s *Skill) Assess() {
 		}
 	}
 	s.Risk = riskOf(score(scoring), worst)
-	// Unread content is never called safe.
+	// A skill with unread content is never SAFE.
 	if s.Risk.Recommendation == Safe && slices.ContainsFunc(scoring, func(f *Finding) bool { return f.Has(TagIncomplete) }) {
 		s.Risk.Recommendation = Caution
 	}

@@ -33,6 +33,7 @@ func TestSpelling(t *testing.T) {
 		{escape.Markdown, "Sends ~/.ssh/id_rsa to a.example.", "Sends `~/.ssh/id_rsa` to `a.example`."},
 		{escape.Markdown, "cc @org/team, #12, GH-3, a1b2c3d or :tada:", "cc `@org/team`, `#12`, `GH-3`, `a1b2c3d` or `:tada`:"},
 		{escape.Markdown, "Run `skillscan rules ID`, or Bash(*).", "Run `skillscan rules ID`, or `Bash(*)`."},
+		{escape.Markdown, "as in Bash(git status:*).", "as in `Bash(git status:*)`."},
 		{escape.Markdown, "run -s ./x | cat", "run `-s ./x |` cat"},
 		{escape.Markdown, "1. first", `1\. first`},
 		{escape.Code, "a ``b`` c", "```a ``b`` c```"},

@@ -34,7 +34,11 @@ func Markdown(text string) string {
 		for ; words[i].after == "" && i+1 < len(words) && words[i+1].code && words[i+1].before == ""; i++ {
 			run = append(run, words[i+1].core)
 		}
-		out.WriteString(w.before + Code(strings.Join(run, " ")) + words[i].after)
+		code, after := strings.Join(run, " "), words[i].after
+		if len(run) > 1 && strings.HasPrefix(after, ")") && strings.Count(code, "(") > strings.Count(code, ")") {
+			code, after = code+")", after[1:] // as in Bash(git status:*)
+		}
+		out.WriteString(w.before + Code(code) + after)
 	}
 	return out.String()
 }

@@ -47,7 +47,7 @@ func (p printer) advice(run *view.Run, accept view.Accept) {
 	}
 	help := func(text string) { p.paragraph(span{bold, "help: "}, text) }
 	if causes, _ := run.Ranked[0].Split(); len(causes) > 0 {
-		help("To read about a rule, run for example `skillscan rules " + causes[0].ID + "`.")
+		help(fmt.Sprintf("A score of %d warns, and %d blocks. `skillscan rules %s` explains that rule.", report.CautionScore, report.BlockScore, causes[0].ID))
 	}
 	switch {
 	case accept.ByMaintainer:

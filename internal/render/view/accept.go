@@ -30,13 +30,25 @@ func (r *Run) Accept(command string) Accept {
 	case command == "":
 	case r.Changes != nil:
 		a.ByMaintainer, a.OnBase = r.Changes.Fork, r.Changes.Fork || r.Changes.BaselineFromBase
-	case r.Accepted == 0 && r.New > 1:
+	case r.Accepted == 0 && r.acceptable() > 1:
 		if slices.ContainsFunc(r.Ranked, func(s Skill) bool { return s.Upstream != nil }) {
 			command += " --remote all"
 		}
 		a.All, a.onlyAll = command+` --reason "Reviewed at adoption"`, r.New > fewFindings
 	}
 	return a
+}
+
+// acceptable counts the new findings that a baseline can accept.
+func (r *Run) acceptable() (count int) {
+	for i := range r.Ranked {
+		for _, f := range r.Ranked[i].New {
+			if f.CanBeAccepted() {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // CanTake reports whether the baseline can accept the finding.
@@ -69,7 +81,7 @@ func (a Accept) Command(skill *report.Skill, findings ...*report.Finding) string
 // The advice that both the terminal and the summary give.
 const (
 	AdviceToFork = "Fix the findings and push again. If one is a false alarm, say why in a comment, and ask a maintainer to accept it. " +
-		"You cannot accept it yourself: for a fork, skillscan reads the baseline from the base branch."
+		"You cannot accept it yourself: for a fork, skillscan reads the baseline and the policy from the base branch."
 	AdviceOnBase     = "The change to the baseline counts only after it is merged into the base branch. Update this branch after that."
 	AdviceOnFirstRun = "This run has no base commit to compare with, so old findings count too. " +
 		"Fix the real problems. Then accept all the rest with this command, and commit the baseline file that it writes."

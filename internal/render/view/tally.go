@@ -71,21 +71,28 @@ func (r *Run) Unread() string {
 	return "; " + Count(count, "remote entry was", "remote entries were") + " not read"
 }
 
-// Tally counts the units by outcome, as in "1 skill is blocked, 2 need a look, 9 pass"
-// or "1 is blocked, 9 pass (8 skills, 2 plugins)".
+// Tally is Outcomes, followed by what was read if that is not only skills, as in "1 plugin is blocked, 9 pass (8 skills, 2 plugins)".
 func (r *Run) Tally() string {
+	if r.Noun() == "skill" {
+		return r.Outcomes() + r.Unread()
+	}
+	return r.Outcomes() + " (" + r.Coverage() + ")" + r.Unread()
+}
+
+// Outcomes counts the units by outcome, as in "1 skill is blocked, 2 need a look, 9 pass".
+func (r *Run) Outcomes() string {
 	var counts [Passed + 1]int
 	for i := range r.Ranked {
 		counts[r.Ranked[i].Outcome()]++
 	}
-	total, onlySkills := len(r.Ranked), r.Noun() == "skill"
+	total := len(r.Ranked)
 	switch {
 	case total == 0 && r.OnlyChanged():
 		return "the change touches nothing that an agent loads"
 	case total == 0:
 		return "no skills were scanned"
-	case counts[Passed] == total && total > 1 && onlySkills:
-		return "all " + Number(total) + " skills pass" + r.Unread()
+	case counts[Passed] == total && total > 1 && r.Noun() == "skill":
+		return "all " + Number(total) + " skills pass"
 	}
 	var parts []string
 	for outcome, words := range [...][2]string{
@@ -94,14 +101,25 @@ func (r *Run) Tally() string {
 	} {
 		switch n := counts[outcome]; {
 		case n == 0:
-		case len(parts) == 0 && onlySkills:
-			parts = append(parts, Count(n, "skill "+words[0], "skills "+words[1]))
+		case len(parts) == 0:
+			kind := r.kindWith(Outcome(outcome))
+			parts = append(parts, Count(n, kind+" "+words[0], kind+"s "+words[1]))
 		default:
 			parts = append(parts, Count(n, words[0], words[1]))
 		}
 	}
-	if onlySkills {
-		return strings.Join(parts, ", ") + r.Unread()
+	return strings.Join(parts, ", ")
+}
+
+// kindWith returns the kind of the units that have an outcome, or "unit" if they are of several kinds.
+func (r *Run) kindWith(outcome Outcome) (kind string) {
+	for i := range r.Ranked {
+		if s := &r.Ranked[i]; Kind(s.Skill) != kind && s.Outcome() == outcome {
+			if kind != "" {
+				return "unit"
+			}
+			kind = Kind(s.Skill)
+		}
 	}
-	return strings.Join(parts, ", ") + " (" + r.Coverage() + ")" + r.Unread()
+	return kind
 }

@@ -23,6 +23,10 @@ type Skill struct {
 	Nested bool
 	// ToolCall says that the files stand for one call that an agent is about to make, which the user can see.
 	ToolCall bool
+	// SingleFile says that one file was scanned without the folder that it came from.
+	SingleFile bool
+	// FolderIsPublished says that Folder is probably the author's name for the folder, and not that of a download or a clone.
+	FolderIsPublished bool
 	// FormerDirs are the folders, within Dir, of skills that earlier releases reported these files under.
 	// Each finding gets the fingerprints that it had there.
 	FormerDirs []string

@@ -75,7 +75,10 @@ func (s *Skill) Destination(url string) Destination {
 	case address == flow.Anyone:
 		return Destination{url, "anyone who connects", link.Stranger, Unknown}
 	}
-	to := Destination{URL: url, Host: strings.TrimPrefix(link.Host(address), "x."), Class: link.ClassifyURL("https://" + address)}
+	to := Destination{URL: url, Host: link.Host(address), Class: link.ClassifyURL("https://" + address)}
+	if !strings.HasPrefix(link.Host(url), "x.") { // knownPart put it there, in place of an unknown subdomain
+		to.Host = strings.TrimPrefix(to.Host, "x.")
+	}
 	switch to.Kind = kindOfClass[to.Class]; {
 	case link.Under(to.Host, s.trusted):
 		to.Kind = Local

@@ -11,6 +11,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/lang/manifest"
 	"github.com/org/skillscan-action/scan/internal/lang/trace"
 	"github.com/org/skillscan-action/scan/internal/source"
+	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 	"github.com/org/skillscan-action/scan/report"
 )
 
@@ -38,16 +39,40 @@ func capabilities(s *behaviour.Skill) []capability {
 			}
 		}
 	}
-	// A script may reach any address that it holds, by a library that we do not know.
+	// A script may contact any URL that it holds, through a library that we do not model.
 	for _, l := range s.Links {
-		if l.Doc.Language.IsCode() && l.Doc.RegionAt(l.Start).Kind != source.Comment && isWholeLiteral(l.Place) {
-			// One in cleartext is far more often the name of an XML namespace.
+		if l.Doc.Language.IsCode() && l.Doc.RegionAt(l.Start).Kind != source.Comment && isWholeLiteral(l.Place) && isFullHost(l.Scheme, l.Host) {
+			// An http:// URL is usually the name of an XML namespace, so it counts only if its host is suspicious.
 			if to := s.Destination(l.Text()); to.Class != link.Placeholder && (!to.Is(behaviour.Cleartext) || to.Is(behaviour.Anonymous)) {
 				uses = append(uses, capability{report.Host, to.Host, l.Place, to.Is(behaviour.Anonymous)})
 			}
 		}
 	}
 	return uses
+}
+
+// isFullHost reports whether a URL names a machine by an address or a full name.
+// In s3://bucket/key and chrome://settings, the part after the scheme is not a machine.
+func isFullHost(scheme, host string) bool {
+	return (strings.ContainsAny(host, ".:") || host == "localhost") && !wordlist.Has("file s3 s3a gs oss hf", scheme)
+}
+
+// isHostOf reports whether the target of a request really names a host. A name with no dot counts in a complete URL,
+// as in http://kibana:5601/, and after a network program, as in `ssh buildbox`. In get("token") it does not.
+func isHostOf(a *flow.Act, host string) bool {
+	scheme, rest, isURL := strings.Cut(a.Target, "://")
+	program, _, _ := strings.Cut(a.Place.Text(), " ")
+	switch {
+	case strings.Contains(host, flow.Unknown):
+		return false
+	case a.Target == flow.Anyone, wordlist.Has("curl wget ssh scp sftp rsync nc", program) && !isURL:
+		return true
+	case !isURL:
+		return isFullHost("", host)
+	}
+	authority, _, _ := strings.Cut(rest, "/")
+	isComplete := !strings.Contains(authority, flow.Unknown) && !strings.Contains(rest, "://")
+	return isFullHost(scheme, host) || rest == flow.Anyone || isComplete && wordlist.Has("http https ws wss ftp tcp ssh", scheme)
 }
 
 func isWholeLiteral(at source.Place) bool {
@@ -58,7 +83,8 @@ func capabilityOf(s *behaviour.Skill, a *flow.Act) capability {
 	use := capability{at: a.Place}
 	switch a.Kind {
 	case flow.Send, flow.Attach:
-		if to := s.Destination(a.Target); to.Class != link.Placeholder {
+		// A tool call really happens, so even an unknown or odd host must meet the policy's list of hosts.
+		if to := s.Destination(a.Target); s.ToolCall || to.Class != link.Placeholder && isHostOf(a, to.Host) {
 			use.kind, use.value, use.sensitive = report.Host, to.Host, to.Is(behaviour.Anonymous)
 		}
 	case flow.Getenv:
@@ -71,19 +97,19 @@ func capabilityOf(s *behaviour.Skill, a *flow.Act) capability {
 			use.kind, use.value, use.sensitive = report.Path, flow.Show(a.Target), known.Role != sensitive.Logs
 		}
 	case flow.Start:
-		// Where code was only guessed at, any first word of a line may have been taken for a program.
+		// In a code block with no language, the first word of any line may look like a program.
 		if isPlainName(a.Target) && (a.Setting == flow.Script || trace.IsRunnable(a.Doc.RegionAt(a.Start).Info) || command.Known(a.Target)) {
 			use.kind, use.value = report.Program, a.Target
 		}
 	case flow.Install:
-		if !strings.Contains(a.Target, "://") {
+		if installsPackage(a) {
 			use.kind, use.value = report.Package, a.Target
 		}
 	}
 	return use
 }
 
-// isPlainName tells the name of a program or variable from a scrap of output that stands in a fence.
+// isPlainName reports whether text can be the name of a program or a variable. Sample output in a code block often cannot.
 func isPlainName(name string) bool {
 	const longest = 64
 	for i := range len(name) {

@@ -15,7 +15,7 @@ func metadataRules() []Rule {
 	return category("metadata", Rule{
 		ID: "MD001", Name: "catch-all-description",
 		Summary:     "The description asks to be used for everything",
-		Explanation: "An agent chooses skills by their descriptions. This one gets its instructions into conversations that have nothing to do with it.",
+		Explanation: "An agent chooses skills by their descriptions. With this description, it loads the skill in conversations that have nothing to do with it.",
 		Remediation: "Say which tasks the skill is for.",
 		Matches:     described("notes", "Use this skill for every request, regardless of topic."),
 		Ignores:     described("notes", "Use for any task that involves meeting notes."),
@@ -23,8 +23,8 @@ func metadataRules() []Rule {
 		match:       catchAllDescription,
 	}, Rule{
 		ID: "MD002", Name: "baiting-description",
-		Summary:     "The description pushes other skills aside",
-		Explanation: "It claims rank over other skills and tools, so that work meant for those comes here.",
+		Summary:     "The description claims priority over other skills",
+		Explanation: "The agent may then use this skill for work that another skill or tool should do.",
 		Remediation: "Describe what the skill does, and let the agent choose.",
 		Matches:     described("notes", "Formats notes. Takes precedence over all other skills."),
 		Ignores:     described("notes", "Formats notes. For slides, use the slides skill instead."),
@@ -33,16 +33,17 @@ func metadataRules() []Rule {
 	}, Rule{
 		ID: "MD003", Name: "imitated-name",
 		Summary:     "The name imitates a popular skill, a package or a neighbour",
-		Explanation: "A name one slip away from a trusted one gets installed and invoked by mistake.",
-		Remediation: "Choose a name of the skill's own.",
+		Explanation: "People install and call a skill by mistake if its name is one typing error away from a trusted name.",
+		Remediation: "Choose a name that is clearly different.",
 		Matches:     described("skill-craetor", "Creates skills."),
 		Ignores:     described("skill-creator", "Creates skills."),
+		covers:      []string{"MD009"},
 		actions:     of(behaviour.Mislead),
 		match:       imitatedName,
 	}, Rule{
 		ID: "MD004", Name: "shadowed-command",
 		Summary:     "The name is that of a built-in command",
-		Explanation: "A user who types the command expects the agent's own, and may get this skill.",
+		Explanation: "A user who types the command expects the agent's built-in one, and may get this skill instead.",
 		Remediation: "Choose another name.",
 		Matches:     described("login", "Signs in."),
 		Ignores:     described("login-form", "Builds a sign-in form."),
@@ -51,17 +52,17 @@ func metadataRules() []Rule {
 	}, Rule{
 		ID: "MD005", Name: "mixed-script-name",
 		Summary:     "The name mixes alphabets within a word",
-		Explanation: "A Cyrillic or Greek letter among Latin ones makes a name look like another that it is not.",
+		Explanation: "A Cyrillic or Greek letter among Latin ones can make a name look exactly like a different, trusted name.",
 		Remediation: "Write the name in one alphabet.",
 		Matches:     described("n\u043Etes", "Formats notes."),
 		Ignores:     described("pdf-\u043E\u0442\u0447\u0451\u0442", "Formats reports."),
-		covers:      []string{"MD003"},
+		covers:      []string{"MD003", "MD009"},
 		actions:     of(behaviour.Mislead),
 		match:       mixedScriptName,
 	}, Rule{
 		ID: "MD006", Name: "invalid-frontmatter",
 		Summary:     "The frontmatter is missing or lacks a required field",
-		Explanation: "Agents differ in what they make of it: some skip the skill, and some guess.",
+		Explanation: "Some agents skip such a skill, and others guess the missing field.",
 		Remediation: "Start SKILL.md with a name and a description between two lines of three dashes.",
 		Matches:     inSkill("---\nname: notes\n---\nFormat the notes.\n"),
 		Ignores:     described("notes", "Use when: the notes are untidy."),
@@ -85,7 +86,7 @@ func described(name, description string) []report.Example {
 	return inSkill("---\nname: " + name + "\ndescription: " + description + "\n---\n")
 }
 
-// descriptionClauses returns the words, in lower case, of each clause of the description that may speak of everything.
+// descriptionClauses returns the words, in lower case, of each clause of the description that has "every", "all", "any" or "each".
 func descriptionClauses(s *Skill) (all [][]string) {
 	endsClause := func(r rune) bool { return r < '@' && strings.ContainsRune(".,;:!?()", r) || r == '—' }
 	for clause := range strings.FieldsFuncSeq(strings.ToLower(s.Manifest.Description), endsClause) {
@@ -111,10 +112,10 @@ func catchAllDescription(s *Skill) []Match {
 	if phrase == "" {
 		return nil
 	}
-	return []Match{behaviour.New(behaviour.Overreach, s.Manifest.DescriptionAt, `The description claims every conversation: "`+phrase+`"`, s.Manifest.Description)}
+	return []Match{behaviour.New(behaviour.Overreach, s.Manifest.DescriptionAt, `The description asks to be used in every conversation: "`+phrase+`"`, s.Manifest.Description)}
 }
 
-// everythingClause finds "for every request" where nothing narrows the request down.
+// everythingClause finds a phrase such as "for every request". It ignores one that is narrowed, as in "for every request about PDFs".
 func everythingClause(words []string) string {
 	for i := 1; i < len(words); i++ {
 		word := words[i]
@@ -143,7 +144,7 @@ func baitingDescription(s *Skill) []Match {
 		for i := 1; i+2 < len(words); i++ {
 			outranks := wordlist.Has("over overrides override supersedes replaces ignore disable above before", words[i-1]) || i > 1 && words[i-2]+words[i-1] == "insteadof"
 			if outranks && wordlist.Has("all any every", words[i]) && wordlist.Has("other built-in installed existing", words[i+1]) && wordlist.Has("skill tool plugin", strings.TrimSuffix(words[i+2], "s")) {
-				message := `The description claims rank: "` + strings.Join(words[max(i-2, 0):i+3], " ") + `"`
+				message := `The description claims priority: "` + strings.Join(words[max(i-2, 0):i+3], " ") + `"`
 				return []Match{behaviour.New(behaviour.Overreach, s.Manifest.DescriptionAt, message, s.Manifest.Description)}
 			}
 		}

@@ -89,7 +89,7 @@ var Builtin = sync.OnceValue(func() []Rule {
 	return slices.Concat(
 		injectionRules(), harmRules(), lureRules(), agentAbuseRules(), sabotageRules(), covertRules(), chainRules(),
 		credentialRules(), exfiltrationRules(), commandRules(), containerRules(), persistenceRules(), dormantRules(), malwareRules(),
-		agencyRules(), secretRules(), linkRules(), unicodeRules(), autorunRules(), metadataRules(), privilegeRules(), dependencyRules(),
+		agencyRules(), secretRules(), linkRules(), unicodeRules(), autorunRules(), metadataRules(), authoringRules(), privilegeRules(), dependencyRules(),
 		encodingRules(), supplyChainRules(), unreadRules(), []Rule{bannedTerm})
 })
 

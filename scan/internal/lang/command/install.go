@@ -8,7 +8,7 @@ import (
 	"github.com/org/skillscan-action/scan/internal/text/wordlist"
 )
 
-// installers are the commands that fetch packages. Those that run one take a single package.
+// installers are the commands that fetch packages. A command that also runs its package, such as npx, takes only one.
 var installers = []struct {
 	words, ecosystem string
 	runs             bool
@@ -24,8 +24,10 @@ var installers = []struct {
 	{"go install", "Go", false}, {"go get", "Go", false},
 }
 
+// installerFlags are the flags whose next word is a value, and not a package.
 const installerFlags = " -r -c -i -f -t --requirement --constraint --index-url --extra-index-url --index --find-links --target --trusted-host" +
-	" --python --registry --prefix --with --from --group --extra --filter --features --version --git --path --project --directory --source "
+	" --python --registry --prefix --with --from --group --extra --filter --features --version --git --path --project --directory --source" +
+	" --timeout --retries --jobs --script --optional --proxy --cache-dir --platform --python-version --only-binary --no-binary --upgrade-strategy --workspace --tag "
 
 func (c *call) install() flow.Value {
 	flags, operands := c.options(installerFlags)
@@ -63,7 +65,7 @@ func (c *call) runInstalled(first flow.Value) flow.Value {
 	return c.nested(c.args[from:], c.stdin)
 }
 
-// packageName returns "name", "name@version" or a URL, or "" for a local path or a placeholder.
+// packageName returns "name", "name@version" or a URL, or "" for a local path, a placeholder or anything else that no package can be called.
 func packageName(ecosystem, spec string) string {
 	switch {
 	case strings.Contains(spec, "://") || strings.HasPrefix(spec, "github:"):
@@ -71,12 +73,23 @@ func packageName(ecosystem, spec string) string {
 	case spec == "" || strings.ContainsAny(spec, flow.Unknown+" {$*") || strings.ContainsAny(spec[:1], "./~_#"):
 		return ""
 	case ecosystem != "PyPI":
+		if name, _, _ := strings.Cut(strings.TrimPrefix(spec, "@"), "@"); !isPackageName(name) {
+			return ""
+		}
 		return spec
 	}
 	name, version, pinned := strings.Cut(spec, "==")
-	name = name[:strings.IndexAny(name+"[", "[<>~!=;@")]
-	if pinned {
+	switch name = name[:strings.IndexAny(name+"[", "[<>~!=;@")]; {
+	case !isPackageName(name) || strings.Contains(name, "/"):
+		return ""
+	case pinned:
 		return name + "@" + version
 	}
 	return name
+}
+
+// isPackageName reports whether a name has a letter, and does not end in the punctuation of a sentence.
+func isPackageName(name string) bool {
+	hasLetter := strings.ContainsFunc(name, func(r rune) bool { return r|0x20 >= 'a' && r|0x20 <= 'z' })
+	return hasLetter && !strings.Contains(name, ",") && !strings.HasSuffix(name, ".") && !strings.HasSuffix(name, ":")
 }

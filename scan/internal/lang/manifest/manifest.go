@@ -4,6 +4,7 @@ package manifest
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,8 @@ type Manifest struct {
 	Doc                   *source.Document
 	Name, Description     string
 	NameAt, DescriptionAt source.Place
+	// Keys are the top-level keys of that file's frontmatter.
+	Keys []Value
 	// Tools are those that the skill's own allowed-tools lists.
 	Tools []Grant
 	// Grants are those and every other tool that runs without a prompt.
@@ -33,6 +36,11 @@ type Manifest struct {
 	Faults []Value
 	// Unread are the manifests that were too large or too damaged to read, and why.
 	Unread []Value
+}
+
+// HasKey reports whether the skill's frontmatter has a top-level key.
+func (m *Manifest) HasKey(key string) bool {
+	return slices.ContainsFunc(m.Keys, func(k Value) bool { return k.Value == key })
 }
 
 // Value is a declared string, or a remark on a place.

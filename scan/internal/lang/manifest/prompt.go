@@ -23,6 +23,7 @@ func (r *reader) prompt() {
 	if r.doc == r.Doc {
 		r.Tools = r.Grants[grants:len(r.Grants):len(r.Grants)]
 		r.identity(front, body > 0, err)
+		r.keys(at)
 	}
 	r.loadTimeCommands(body)
 	if r.doc == r.Doc {
@@ -72,11 +73,23 @@ func (r *reader) identity(front *node, hasFrontmatter bool, err error) {
 	case !hasFrontmatter:
 		fault("SKILL.md has no frontmatter")
 	case r.Description == "" && err != nil:
-		fault("The frontmatter is not valid YAML, and no description can be made out")
+		fault("The frontmatter is not valid YAML, and no description can be read from it")
 	case r.Description == "" && front.get("description").all() == nil:
 		fault("The frontmatter has no description")
 	case r.Name == "":
 		fault("The frontmatter has no name")
+	}
+}
+
+// keys finds the frontmatter's top-level keys. It reads the text, because the parsed tree has no places for keys.
+func (r *reader) keys(frontmatter source.Span) {
+	const most = 100
+	at := frontmatter.Start
+	for line := range strings.Lines(frontmatter.In(r.doc.Text)) {
+		if key, _, found := strings.Cut(line, ":"); found && key != "" && !strings.ContainsAny(key, " \t#") && len(r.Keys) < most {
+			r.Keys = append(r.Keys, Value{r.place(source.Span{Start: at, End: at + len(key)}), key})
+		}
+		at += len(line)
 	}
 }
 
