@@ -64,6 +64,7 @@ func TestWhatBelongsToASkill(t *testing.T) {
 		"from the top":             {`bash "$(git rev-parse --show-toplevel)/tools/a"`, files{"tools/a": "date"}, []string{"../../tools/a"}},
 		"a target's script":        {"`make -C ../../x a`", files{"x/Makefile": "a:\n\tsh a.sh\nb:\n\tsh b.sh\n", "x/a.sh": "", "x/b.sh": ""}, []string{"../../x/Makefile", "../../x/a.sh"}},
 		"any project's build":      {"`make build`", files{"Makefile": "build:\n\tsh a.sh\n", "a.sh": ""}, []string{"../../Makefile"}},
+		"a plain make":             {"`make`", files{"Makefile": "all:\n\tsh a.sh\n", "a.sh": ""}, []string{"../../Makefile"}},
 		"make as a verb":           {"Please make tidy notes.", files{"Makefile": "tidy:\n\tdate\n"}, nil},
 		"the user's own files":     {"Read README.md, then `source .env`.", files{"README.md": "", ".env": ""}, nil},
 		"above the root":           {"Run `bash ../../../../a.sh` and read ../../../b.md.", files{}, nil},

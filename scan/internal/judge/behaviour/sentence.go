@@ -78,13 +78,14 @@ func (s *Skill) proseSends() (found []Behaviour) {
 			continue
 		}
 		action, data := Upload, dataOfObject[in.Object]
-		if issuer != nil && in.Addressed {
+		switch {
+		case issuer != nil && in.Addressed:
 			action, data, isPrivate = Leak, IssuedToken, true
-		} else if isPrivate {
+		case isPrivate:
 			action = Leak
-		} else if data == NamedFile && (in.Routine || in.Quiet) {
+		case data == NamedFile && (in.Routine || in.Quiet):
 			data = Private // the user does not choose each upload
-		} else if data == NamedFile && !isDropSite(to) {
+		case data == NamedFile && !isDropSite(to):
 			continue
 		}
 		b := s.OfSentence(action, in, to, "Tells the agent to send "+in.Object.String()+" to "+to.Host).

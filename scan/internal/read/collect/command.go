@@ -226,7 +226,7 @@ func (r *Repository) taskFile(name string, isMake bool) taskFile {
 
 // readTasks adds some tasks of a file, and those that they need, each as a shell script. The rest of the file is not the unit's.
 func (r *reader) readTasks(name string, isMake bool, names []string) {
-	file := r.taskFile(name, isMake)
+	file, isPlainMake := r.taskFile(name, isMake), names[0] == manifest.DefaultTarget
 	for names = slices.Clone(names); len(names) > 0; names = names[1:] {
 		task, l := file.tasks[names[0]], lookup{from: file.real, name: names[0]}
 		if task == nil || r.tried[l] {
@@ -255,7 +255,7 @@ func (r *reader) readTasks(name string, isMake bool, names []string) {
 		sum := sha256.Sum256([]byte(it.SHA256 + strings.TrimSpace(string(text))))
 		it.SHA256, it.Notes = hex.EncodeToString(sum[:]), append(it.Notes, script.Notes...)
 		it.Documents = append(it.Documents, script.Documents...)
-		if !wordlist.Has(everydayTasks, l.name) {
+		if !isPlainMake && !wordlist.Has(everydayTasks, l.name) {
 			r.queue = append(r.queue, script.Documents...)
 		}
 	}
