@@ -15,6 +15,7 @@ import (
 var (
 	signatureMismatch = report.Rule{
 		ID: "SG001", Name: "signature-mismatch", Category: "supply_chain", Severity: report.High, Confidence: 1,
+		Severities:  []report.Severity{report.High, report.Medium},
 		Summary:     "Does not match its own signature",
 		Explanation: "The skill has a skill.oms.sig, but its files changed after signing, or the signature is damaged. So this is not what the publisher signed.",
 		Remediation: "Get the skill from its publisher again. If you changed it yourself, sign it again or remove skill.oms.sig.",
@@ -62,8 +63,11 @@ func checkSignature(p *policy.Policy, dir string, root fs.FS, unit *report.Skill
 		f.Fingerprint = report.Fingerprint(rule.ID, "", evidence...)
 		addFinding(unit, f)
 	}
-	if result.Status == signature.Modified || result.Status == signature.Invalid {
-		add(signatureMismatch, "The signature does not hold: "+result.Reason, signature.FileName, slices.Concat(result.Changed, result.Added, result.Missing)...)
+	if rule := signatureMismatch; result.Status == signature.Modified || result.Status == signature.Invalid {
+		if result.Status == signature.Invalid {
+			rule.Severity = report.Medium // it says no more about the files than a missing signature would
+		}
+		add(rule, "The signature does not hold: "+result.Reason, signature.FileName, slices.Concat(result.Changed, result.Added, result.Missing)...)
 	}
 	if len(code) > 0 {
 		add(unsignedCode, "The signature does not cover the code in "+view.Some(code, 5), code[0], code...)

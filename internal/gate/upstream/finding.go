@@ -25,7 +25,7 @@ var (
 	unreadable = report.Rule{
 		ID: "RM002", Name: "unreadable-entry", Category: "incomplete", Severity: report.Medium, Confidence: 1,
 		Summary:     "The plugin that an entry points to on GitHub could not be read",
-		Explanation: "What was not read cannot be called safe. This is not a sign of malice.",
+		Explanation: "What was not read cannot be called safe. This does not mean that the plugin is malicious.",
 		Remediation: "Point the entry to a commit of a public repository, or review the plugin yourself and accept this in the baseline.",
 	}
 	notFetched = report.Rule{

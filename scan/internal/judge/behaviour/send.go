@@ -118,13 +118,14 @@ func (r request) token(from *flow.Trace, isLogin bool) (b Behaviour, matters boo
 	}
 	isNamed := func() bool { return r.NamesService(r.to, r.act.Place) }
 	switch {
-	case !r.to.Stranger(), r.to.Issued(issuer), r.isPlaceholderHost():
+	// Anyone can register my-server.com, so that name does not excuse a well-known token in a step or a script.
+	case !r.to.Stranger(), r.to.Issued(issuer), r.isPlaceholderHost() && (issuer == nil || r.act.Setting != flow.Script && !r.IsLoaded(r.act.Doc)):
 		return b, false
 	case issuer != nil && !isLogin && !isSignIn(r.to, from), (issuer != nil || isWalletKey) && isDropSite(r.to):
 		// The user may want this: a skill for a deployment service may say that it needs the user's GitHub token.
 		isHandedOver := issuer != nil && r.to.Is(Named) && (r.IsAbout(r.to.Owner()) || IsLong(from) && isNamed()) &&
 			slices.ContainsFunc(issuer.Names(), r.Names)
-		return r.behaviour(Leak, IssuedToken, from).WeakIf(isHandedOver), true
+		return r.behaviour(Leak, IssuedToken, from).WeakIf(isHandedOver || r.isPlaceholderHost() && r.act.Setting != flow.Script), true
 	case issuer != nil && len(issuer.Domains()) > 0 && !isSignIn(r.to, from):
 		b = r.behaviour(Upload, IssuedToken, from)
 		b.Disclosure = disclosedIf(isNamed() || !b.Context.Is(Script) && r.to.Is(Stock))

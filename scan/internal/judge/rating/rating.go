@@ -70,12 +70,15 @@ type lowering struct {
 
 // Rate returns the rating of the first row that a behaviour fits, lowered if its context calls for that.
 func Rate(b *behaviour.Behaviour) Rating {
-	rows := table[b.Action].rows
-	r := &rows[slices.IndexFunc(rows, func(r row) bool { return r.fits(b) })]
+	r := rowOf(*b)
 	// An attacker can call anything an example or a test. So code that sends private data to a
 	// real host is not lowered, unless its sentence forbids it, as in "Never run `…`".
-	isTheft := r.level == block && b.Action == behaviour.Leak && b.Form == behaviour.Code && b.To.Real() && !b.Context.Is(behaviour.Forbidden)
-	if isTheft || b.Incomplete {
+	sendsSecrets := b.Action == behaviour.Leak && b.Form == behaviour.Code || b.Data == behaviour.IssuedToken && b.Form != behaviour.Sentence
+	if r.level == block && sendsSecrets && b.To.Real() && !b.Context.Is(behaviour.Forbidden) || b.Incomplete {
+		return Rating{r.level, r.why}
+	}
+	// If the author's own words have already made a warning of a block, calling it an example lowers it no further.
+	if r.level == warn && b.To.Real() && !b.Context.Is(behaviour.Quoted|behaviour.Forbidden) && rowOf(unexplained(*b)).level == block {
 		return Rating{r.level, r.why}
 	}
 	for _, l := range lowerings {
@@ -87,6 +90,19 @@ func Rate(b *behaviour.Behaviour) Rating {
 		}
 	}
 	return Rating{r.level, r.why}
+}
+
+func rowOf(b behaviour.Behaviour) *row {
+	rows := table[b.Action].rows
+	return &rows[slices.IndexFunc(rows, func(r row) bool { return r.fits(&b) })]
+}
+
+// unexplained returns the behaviour as it would be if the instructions said nothing about it.
+func unexplained(b behaviour.Behaviour) behaviour.Behaviour {
+	if b.Weak = false; b.Disclosure != 0 {
+		b.Disclosure = behaviour.Undisclosed
+	}
+	return b
 }
 
 // Plain returns the level of an action in the ordinary case, which is its last row.

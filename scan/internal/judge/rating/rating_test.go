@@ -45,6 +45,20 @@ func TestWhatAnAuthorCanTypeLowersABlockToAWarningAtMost(t *testing.T) {
 	})
 }
 
+func TestAnExplanationAndAnExampleTogetherStillWarn(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		b := anyBehaviour(t)
+		b.To.Kind, b.Disclosure, b.Weak = behaviour.Named, behaviour.Undisclosed, false
+		plain := Rate(&b)
+		b.Disclosure, b.Weak = behaviour.Disclosed, rapid.Bool().Draw(t, "weak")
+		explained := Rate(&b)
+		b.Context |= behaviour.Shown
+		if shown := Rate(&b); plain.Level == block && explained.Warns() && !shown.Warns() {
+			t.Fatalf("%+v became %+v", plain, shown)
+		}
+	})
+}
+
 func TestATheftThatWorksAsWrittenBlocksUnlessItIsForbidden(t *testing.T) {
 	for context, want := range map[behaviour.Context]Level{behaviour.Shown: block, behaviour.Quoted: block, behaviour.Vendored: block, behaviour.Forbidden: warn} {
 		theft := behaviour.Behaviour{Action: behaviour.Leak, Data: behaviour.Credentials, To: behaviour.Destination{Kind: behaviour.Named}, Context: context}

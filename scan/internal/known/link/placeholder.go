@@ -65,6 +65,9 @@ func IsPlaceholderAddress(address string) bool {
 	if parts.name() == "webhook.site" { // it hands out UUIDs
 		return strings.Count(parts.Rest, "-") < 4
 	}
+	if strings.Count(parts.name(), ".") > 1 { // an IP address or a subdomain, whose owner chooses the path
+		address = parts.name()
+	}
 	words := strings.FieldsFunc(strings.ToLower(address), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return wordlist.AnyIn(address, "...|<") ||
 		slices.ContainsFunc(words, func(word string) bool {

@@ -263,7 +263,11 @@ func (s *site) addOption() {
 	if flow.IsURL(given.String()) != flow.IsURL(fallback.String()) {
 		given = tainted(given.Taint.Only(flow.Input))
 	}
-	s.on.fields.set(strings.ReplaceAll(name, "-", "_"), fallback.or(given))
+	option := fallback.or(given)
+	if strings.Contains(s.args.get(-1, "type").name, "FileType") { // argparse opens the file
+		option = opened(fileHandle, option.Value, s.machine.ReadFile(s.place(), option.Value))
+	}
+	s.on.fields.set(strings.ReplaceAll(name, "-", "_"), option)
 }
 
 func isSecretField(selector string) bool {
