@@ -25,12 +25,12 @@ func links(test linkTest) matcher {
 			if message == "" {
 				continue
 			}
-			switch m := s.OfText(action, l.Place, message, l.Host); action {
-			case behaviour.UnsafeLink:
+			switch m := s.OfText(action, l.Place, message, l.Host); {
+			case action == behaviour.UnsafeLink:
 				if !isMetadata(l.Doc) { // ignore links such as a font designer's home page
 					found = append(found, m.Grouped("", 1, l.Host))
 				}
-			case behaviour.RiskyLink:
+			case action == behaviour.RiskyLink && link.Classify(l.Host) != link.Capture:
 				found = append(found, m.Grouped(l.Host, 1, l.Text()))
 			default:
 				found = append(found, m.Grouped(l.Host, aFew, l.Lines(lineReach).Text()))
