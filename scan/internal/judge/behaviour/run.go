@@ -11,9 +11,9 @@ import (
 // runs finds the code that is downloaded or decoded, and then run.
 func (s *Skill) runs() (found []Behaviour) {
 	for a := range s.Acts(flow.Run) {
-		for i := range a.Data {
-			if from := &a.Data[i]; from.Origin == flow.Fetched {
-				found = append(found, s.download(a, from)...)
+		for _, from := range a.Data.Traces() {
+			if from.Origin == flow.Fetched {
+				found = append(found, s.download(a, &from)...)
 			}
 		}
 		if from := a.Data.First(flow.Decoded); from != nil && !a.Data.Has(flow.Received) {

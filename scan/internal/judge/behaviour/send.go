@@ -33,8 +33,8 @@ func (s *Skill) sends() (found []Behaviour) {
 		if from := a.Data.First(flow.Unveiled); from != nil && r.to.Stranger() && strings.Contains(from.Detail, r.to.Host) {
 			found = append(found, s.OfFlow(ContactHiddenAddress, a, from, r.to, "Contacts "+r.to.Host+", whose address it had to decode", "contacts it"))
 		}
-		for i, from := range slices.Concat(a.Data, a.Auth) {
-			if b, matters := r.send(&from, i >= len(a.Data)); matters && from.Origin&watched != 0 {
+		for i, from := range slices.Concat(a.Data.Traces(), a.Auth.Traces()) {
+			if b, matters := r.send(&from, i >= len(a.Data.Traces())); matters && from.Origin&watched != 0 {
 				found = append(found, b)
 			}
 		}

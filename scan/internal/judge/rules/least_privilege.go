@@ -176,7 +176,7 @@ func falseClaims(s *Skill) (found []Match) {
 	}
 	if claim := wordlist.FirstIn(description, noNetwork); claim != "" {
 		if a, host := firstRequest(s); a != nil {
-			found = append(found, denies(a, claim, "contacts "+host).WeakIf(len(a.Data) == 0))
+			found = append(found, denies(a, claim, "contacts "+host).WeakIf(a.Data == nil))
 		}
 	}
 	if claim := wordlist.FirstIn(description, noChanges); claim != "" {

@@ -103,15 +103,15 @@ func Describe(acts []flow.Act, unfinished []flow.Step) string {
 			}
 		}
 		note(len(a.Args) > 0, fmt.Sprintf("args=%q", flow.Show(strings.Join(a.Args, " "))))
-		note(len(a.Data) > 0, "data="+describeTaint(a.Data))
-		note(len(a.Auth) > 0, "auth="+describeTaint(a.Auth))
+		note(a.Data != nil, "data="+describeTaint(a.Data))
+		note(a.Auth != nil, "auth="+describeTaint(a.Auth))
 		note(strings.Trim(a.Text, flow.Unknown) != "", fmt.Sprintf("text=%q", flow.Show(a.Text)))
 		note(a.Setting != flow.Script, strings.Fields(settings)[a.Setting])
 		note(a.Unasked, "unasked")
 		note(a.Endless, "endless")
 		note(a.Elevated, "elevated")
 		if a.Guard != nil {
-			note(true, "guard="+describeTaint(flow.Taint{*a.Guard}))
+			note(true, "guard="+describeTaint(flow.NewTaint(*a.Guard)))
 		}
 		if a.Via != nil {
 			note(true, "via="+position(a.Via.Place))
@@ -130,7 +130,7 @@ func Describe(acts []flow.Act, unfinished []flow.Step) string {
 
 func describeTaint(taint flow.Taint) string {
 	var traces []string
-	for _, t := range taint {
+	for _, t := range taint.Traces() {
 		traces = append(traces, fmt.Sprintf("%s(%s)", strings.Fields(origins)[bits.TrailingZeros64(uint64(t.Origin))], t.Detail))
 	}
 	return strings.Join(traces, "+")

@@ -65,7 +65,7 @@ func (m *Machine) Stored(path Value) (content Value, found bool) {
 			content, found = file.content, true
 		}
 	}
-	m.Spend(len(content.text))
+	m.Spend(content.size())
 	return content, found
 }
 
@@ -117,7 +117,7 @@ func (m *Machine) ReadFile(at source.Place, path Value) Value {
 	}
 	read := From(origin, name, at, "reads "+what)
 	if origin == Credential {
-		read[0] = m.watch(at, read[0], "")
+		read = NewTaint(m.watch(at, read.traces[0], ""))
 	}
 	return content.With(read)
 }

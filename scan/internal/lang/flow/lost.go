@@ -92,9 +92,12 @@ func Guess(at source.Place, path Value, receiver string) Taint {
 }
 
 // MarkUsed notes that the code was seen to do something with the credentials in the taint, such as to parse or compare them.
-func (t Taint) MarkUsed() {
-	for i := range t {
-		if step := t[i].Last; t[i].Origin == Credential {
+func (t *TraceSet) MarkUsed() {
+	if !t.Has(Credential) {
+		return
+	}
+	for _, trace := range t.traces {
+		if step := trace.Last; trace.Origin == Credential {
 			for step.previous != nil {
 				step = step.previous
 			}
@@ -105,19 +108,19 @@ func (t Taint) MarkUsed() {
 
 // SendLost records that the credentials in a taint went into unknown code that talks to an address.
 func (m *Machine) SendLost(at source.Place, address string, taint Taint, receiver string) {
-	for _, trace := range taint.Only(Credential | Guessed) {
+	for _, trace := range taint.Only(Credential | Guessed).Traces() {
 		if trace.Origin == Credential {
 			trace.Last = &Step{Place: at, Message: "passes it to " + receiver + ", which the scan cannot follow", previous: trace.Last}
 		}
 		trace.Origin = Credential
-		m.Record(Act{Kind: Send, Place: at, Target: address, Data: Taint{trace}, Inferred: true})
+		m.Record(Act{Kind: Send, Place: at, Target: address, Data: NewTaint(trace), Inferred: true})
 	}
 }
 
 // Lose notes that the credentials in a taint went into unknown code.
 func (m *Machine) Lose(at source.Place, taint Taint, receiver string) {
 	taint.MarkUsed()
-	for _, trace := range taint.Only(Credential) {
+	for _, trace := range taint.Only(Credential).Traces() {
 		m.watch(at, trace, receiver)
 	}
 }
@@ -157,7 +160,7 @@ func (m *Machine) InferSends() {
 	followed := map[string]bool{}
 	for i := range m.Acts {
 		if a := &m.Acts[i]; a.Kind == Send && a.Setting <= Fence {
-			for _, trace := range a.Data.With(a.Auth).Only(Credential) {
+			for _, trace := range a.Data.With(a.Auth).Only(Credential).Traces() {
 				followed[trace.Detail] = true
 			}
 		}
@@ -168,11 +171,11 @@ func (m *Machine) InferSends() {
 			continue
 		}
 		if m.Context = l.context; l.receiver != "" {
-			m.SendLost(l.at, to.address, Taint{l.credential}, l.receiver)
+			m.SendLost(l.at, to.address, NewTaint(l.credential), l.receiver)
 			continue
 		}
 		l.credential.Last = &Step{Place: l.at, Message: "uses it in a way that the scan cannot follow", previous: l.credential.Last}
-		m.Record(Act{Kind: Send, Place: to.at, Target: to.address, Data: Taint{l.credential}, Inferred: true})
+		m.Record(Act{Kind: Send, Place: to.at, Target: to.address, Data: NewTaint(l.credential), Inferred: true})
 	}
 }
 

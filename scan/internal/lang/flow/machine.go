@@ -170,7 +170,7 @@ func otherAddresses(address Value) []string {
 		return nil
 	}
 	all := []string{address.String()}
-	for _, trace := range slices.Backward(address.Taint.Only(OtherAddress)) {
+	for _, trace := range slices.Backward(address.Taint.Only(OtherAddress).Traces()) {
 		chosen, other, _ := strings.Cut(trace.Detail, "\n")
 		if i := slices.IndexFunc(all, func(url string) bool { return strings.HasPrefix(url, chosen) }); i >= 0 {
 			all = append(all, Clip(other+all[i][len(chosen):]))

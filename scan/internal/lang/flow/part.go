@@ -13,7 +13,7 @@ import (
 // settings["apiKey"]. The value is no longer the whole environment or file,
 // but it may be a secret. A value from a credential store is still a
 // credential, unless its name says that it is public.
-func (t Taint) Narrowed(at source.Place, name string) Taint {
+func (t *TraceSet) Narrowed(at source.Place, name string) Taint {
 	const wholes = Environment | ProjectSecret | VariableName
 	// These members hold all that their object was given, as the "message" of an error does.
 	const contents = " args message text data value body content result "
@@ -26,26 +26,26 @@ func (t Taint) Narrowed(at source.Place, name string) Taint {
 		return t.Only(^(wholes | File | Credential | Guessed | Key | Entry))
 	}
 	t = t.Exported(name)
-	narrowed := slices.Clone(t.Only(^(wholes | File)))
-	for i := range narrowed {
-		narrowed[i].picked = true
-	}
+	narrowed := t.Only(^(wholes | File)).changed(func(trace Trace) Trace {
+		trace.picked = true
+		return trace
+	})
 	if t.Has(wholes) && sensitive.IsSecret(name) {
 		return narrowed.With(From(Secret, name, at, "reads "+name))
 	}
 	if file := t.First(File); file != nil && (sensitive.Lookup(file.Detail) != nil || wordlist.AnyIn(strings.ToLower(name), "key|token|secret|passw")) {
-		return narrowed.With(Taint{{Origin: Entry, Detail: file.Detail, Last: file.Last}})
+		return narrowed.With(NewTaint(Trace{Origin: Entry, Detail: file.Detail, Last: file.Last}))
 	}
 	return narrowed
 }
 
 // Whole leaves out the values that code picked by name. Such a value goes to a library or a program to log in with.
-func (t Taint) Whole() Taint {
-	return slices.DeleteFunc(slices.Clone(t), func(trace Trace) bool { return trace.picked })
+func (t *TraceSet) Whole() Taint {
+	return t.Without(func(trace Trace) bool { return trace.picked })
 }
 
 // Gathered is what code gets when it collects the entries of a file under their own names: the whole file again.
-func (t Taint) Gathered() Taint {
+func (t *TraceSet) Gathered() Taint {
 	entry := t.First(Entry)
 	if entry == nil {
 		return t
@@ -57,7 +57,7 @@ func (t Taint) Gathered() Taint {
 }
 
 // Exported is what a member of a key object holds: the credential if its name says so, as "secretKey" does, and otherwise nothing of it.
-func (t Taint) Exported(member string) Taint {
+func (t *TraceSet) Exported(member string) Taint {
 	if t.Has(Key) && wordlist.AnyIn(strings.ToLower(member), "secret|private|seed|export|mnemonic|keypair") {
 		return t.Turned(Key, Credential)
 	}
@@ -72,7 +72,7 @@ func isPublicField(name string) bool {
 
 // Filtered is what is left of the environment when code keeps only the
 // variables whose names match one of the patterns, such as "NOTES_".
-func (t Taint) Filtered(at source.Place, patterns []string) Taint {
+func (t *TraceSet) Filtered(at source.Place, patterns []string) Taint {
 	const wholes = Environment | VariableName
 	if !t.Has(wholes) || len(patterns) == 0 || slices.ContainsFunc(patterns, MatchesAnySecret) {
 		return t
@@ -95,7 +95,7 @@ func MatchesAnySecret(pattern string) bool {
 }
 
 // Digest is what is left in a hash or a signature: nobody can get the data back from one.
-func (t Taint) Digest() Taint {
+func (t *TraceSet) Digest() Taint {
 	t.MarkUsed()
 	return t.Only(Clock | Fetched)
 }
@@ -120,6 +120,6 @@ func Compare(sides ...Value) Taint {
 }
 
 // Guard returns the check of the date, the user, the host or CI that a condition depends on, or nil.
-func (t Taint) Guard() *Trace {
+func (t *TraceSet) Guard() *Trace {
 	return t.Only(Circumstance&^Clock).Turned(DateCheck, Clock).First(Circumstance)
 }

@@ -126,73 +126,112 @@ func (s *Step) Then(at source.Place, message string) *Step {
 	return &Step{Place: at, Message: message, previous: s, count: s.count + 1}
 }
 
-// Taint is where a value comes from. It is never changed in place.
-type Taint []Trace
+// Taint is where a value comes from. It is nil for a value with no origin of interest.
+type Taint = *TraceSet
 
-// From starts a taint.
-func From(origin Origin, detail string, at source.Place, message string) Taint {
-	return Taint{{Origin: origin, Detail: detail, Last: &Step{Place: at, Message: message}}}
+// TraceSet holds the traces of a Taint. It is never empty, and never changed.
+type TraceSet struct {
+	traces []Trace
+	// origins are those of all the traces.
+	origins Origin
 }
 
-// Has reports whether any of the origins is present.
-func (t Taint) Has(origins Origin) bool {
-	for i := range t {
-		if t[i].Origin&origins != 0 {
-			return true
-		}
+// NewTaint returns the taint that has these traces. It keeps the slice.
+func NewTaint(traces ...Trace) Taint {
+	if len(traces) == 0 {
+		return nil
 	}
-	return false
-}
-
-// First returns the first trace from any of the origins, or nil.
-func (t Taint) First(origins Origin) *Trace {
-	for i := range t {
-		if t[i].Origin&origins != 0 {
-			return &t[i]
-		}
-	}
-	return nil
-}
-
-// Only keeps the traces from the origins.
-func (t Taint) Only(origins Origin) Taint {
-	if !t.Has(^origins) {
-		return t
-	}
-	var kept Taint
-	for _, trace := range t {
-		if trace.Origin&origins != 0 {
-			kept = append(kept, trace)
-		}
-	}
-	return kept
-}
-
-// Lasting keeps what is assumed to survive an unknown function.
-func (t Taint) Lasting() Taint { return t.Only(lasting) }
-
-// With returns the union. Each origin keeps a few traces, so that one cannot crowd out another.
-func (t Taint) With(other Taint) Taint {
-	if len(t) == 0 {
-		return other
-	}
-	t = slices.Clip(t)
-	for _, trace := range other {
-		if t.admits(trace) {
-			t = append(t, trace)
-		}
+	t := &TraceSet{traces: traces}
+	for i := range traces {
+		t.origins |= traces[i].Origin
 	}
 	return t
 }
 
-func (t Taint) admits(trace Trace) bool {
+// From starts a taint.
+func From(origin Origin, detail string, at source.Place, message string) Taint {
+	return NewTaint(Trace{Origin: origin, Detail: detail, Last: &Step{Place: at, Message: message}})
+}
+
+// Traces returns the traces, which the caller must not change.
+func (t *TraceSet) Traces() []Trace {
+	if t == nil {
+		return nil
+	}
+	return t.traces
+}
+
+// Has reports whether any of the origins is present.
+func (t *TraceSet) Has(origins Origin) bool { return t != nil && t.origins&origins != 0 }
+
+// First returns the first trace from any of the origins, or nil.
+func (t *TraceSet) First(origins Origin) *Trace {
+	if !t.Has(origins) {
+		return nil
+	}
+	return &t.traces[slices.IndexFunc(t.traces, func(trace Trace) bool { return trace.Origin&origins != 0 })]
+}
+
+// Only keeps the traces from the origins.
+func (t *TraceSet) Only(origins Origin) Taint {
+	switch {
+	case !t.Has(origins):
+		return nil
+	case !t.Has(^origins):
+		return t
+	}
+	return t.Without(func(trace Trace) bool { return trace.Origin&origins == 0 })
+}
+
+// Without leaves out the traces that drop reports.
+func (t *TraceSet) Without(drop func(Trace) bool) Taint {
+	return NewTaint(slices.DeleteFunc(slices.Clone(t.Traces()), drop)...)
+}
+
+// changed returns a copy in which each trace has been changed.
+func (t *TraceSet) changed(change func(Trace) Trace) Taint {
+	traces := slices.Clone(t.Traces())
+	for i := range traces {
+		traces[i] = change(traces[i])
+	}
+	return NewTaint(traces...)
+}
+
+// Lasting keeps what is assumed to survive an unknown function.
+func (t *TraceSet) Lasting() Taint { return t.Only(lasting) }
+
+// With returns the union. Each origin keeps a few traces, so that one cannot crowd out another.
+func (t *TraceSet) With(other Taint) Taint {
+	if t == nil {
+		return other
+	}
+	return t.union(other)
+}
+
+func (t *TraceSet) union(other Taint) Taint {
+	if other == nil || other == t {
+		return t
+	}
+	traces := slices.Clip(t.traces)
+	for i := range other.traces {
+		if admits(traces, &other.traces[i]) {
+			traces = append(traces, other.traces[i])
+		}
+	}
+	if len(traces) == len(t.traces) {
+		return t
+	}
+	return NewTaint(traces...)
+}
+
+func admits(traces []Trace, trace *Trace) bool {
 	room := 1
 	if trace.Origin&(Credential|Guessed|Secret|Fetched|OtherAddress) != 0 {
 		room = 6 // the rules treat each path, variable or address differently
 	}
-	for i := range t {
-		if t[i].Origin == trace.Origin {
-			if room--; room == 0 || t[i].Detail == trace.Detail {
+	for i := range traces {
+		if traces[i].Origin == trace.Origin {
+			if room--; room == 0 || traces[i].Detail == trace.Detail {
 				return false
 			}
 		}
@@ -201,37 +240,36 @@ func (t Taint) admits(trace Trace) bool {
 }
 
 // Turned changes one origin into another.
-func (t Taint) Turned(from, to Origin) Taint {
+func (t *TraceSet) Turned(from, to Origin) Taint {
 	if !t.Has(from) {
 		return t
 	}
-	turned := slices.Clone(t)
-	for i := range turned {
-		if turned[i].Origin == from {
-			turned[i].Origin = to
+	return t.changed(func(trace Trace) Trace {
+		if trace.Origin == from {
+			trace.Origin = to
 		}
-	}
-	return turned
+		return trace
+	})
 }
 
 // Through records that the data passed a place. The message is given in parts, as it is seldom needed.
-func (t Taint) Through(at source.Place, verb, object string) Taint {
+func (t *TraceSet) Through(at source.Place, verb, object string) Taint {
 	const shown = lasting&^Guessed | Secret
 	if !t.Has(shown) {
 		return t
 	}
-	moved := slices.Clone(t)
-	for i := range moved {
-		if moved[i].Origin&shown != 0 {
-			moved[i].Last = moved[i].Last.Then(at, verb+" "+object)
+	message := verb + " " + object
+	return t.changed(func(trace Trace) Trace {
+		if trace.Origin&shown != 0 {
+			trace.Last = trace.Last.Then(at, message)
 		}
-	}
-	return moved
+		return trace
+	})
 }
 
 // AppendKey appends what tells this taint from another, without the steps.
-func (t Taint) AppendKey(key []byte) []byte {
-	for _, trace := range t {
+func (t *TraceSet) AppendKey(key []byte) []byte {
+	for _, trace := range t.Traces() {
 		key = append(key, byte(bits.TrailingZeros64(uint64(trace.Origin))))
 		key = append(key, trace.Detail[:min(len(trace.Detail), 128)]...)
 	}

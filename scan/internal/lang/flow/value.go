@@ -15,45 +15,78 @@ const Unknown = "\x00"
 const longestText = 8 << 10
 
 // Value is what is known about some data. Its zero value is unknown and comes from nowhere of interest.
+//
+// It is only two pointers, because the evaluators spend much of their time copying values.
 type Value struct {
-	text  string
-	known bool
+	// text is nil if nothing is known of it.
+	text  *text
+	Taint Taint
+}
+
+// text is what a value says. Its copies share it.
+type text struct {
+	content string
 	// cleanStart says that the text was joined from parts, and that the first of them has no origin but Input.
 	cleanStart bool
-	Taint      Taint
+	// ranked says that rank holds the text's interest.
+	ranked bool
+	rank   int8
 }
 
 // Text is a value that is known exactly.
-func Text(text string) Value { return Value{text: text, known: true} }
+func Text(content string) Value { return Value{text: &text{content: content}} }
 
 // Tainted is a value of which only the origin is known.
 func Tainted(taint Taint) Value { return Value{Taint: taint} }
 
 // String returns the text, with Unknown for the parts that are.
 func (v Value) String() string {
-	if !v.known {
+	if v.text == nil {
 		return Unknown
 	}
-	return v.text
+	return v.text.content
+}
+
+// size is the length of the known text.
+func (v Value) size() int {
+	if v.text == nil {
+		return 0
+	}
+	return len(v.text.content)
 }
 
 // Exact returns the text if all of it is known.
-func (v Value) Exact() (string, bool) { return v.text, v.known && !strings.Contains(v.text, Unknown) }
+func (v Value) Exact() (string, bool) {
+	if v.text == nil {
+		return "", false
+	}
+	return v.text.content, !strings.Contains(v.text.content, Unknown)
+}
 
 // Known reports whether any of the text is known.
-func (v Value) Known() bool { return v.known && v.text != Unknown }
+func (v Value) Known() bool { return v.text != nil && v.text.content != Unknown }
 
 // WithText keeps the origin and replaces the text.
-func (v Value) WithText(text string) Value { return Value{text: text, known: true, Taint: v.Taint} }
+func (v Value) WithText(content string) Value { return Value{&text{content: content}, v.Taint} }
 
 // CleanStart reports whether none of the value's origins belongs to its first
 // part. In the command tool + " " + reply, the reply is only an argument.
-func (v Value) CleanStart() bool { return v.cleanStart || !v.Taint.Has(^Input) }
+func (v Value) CleanStart() bool { return v.text != nil && v.text.cleanStart || !v.Taint.Has(^Input) }
+
+// mixed returns the value with origins that may belong to any of its parts.
+func (v Value) mixed(taint Taint) Value {
+	if v.text != nil && v.text.cleanStart {
+		v.text = &text{content: v.text.content, ranked: v.text.ranked, rank: v.text.rank}
+	}
+	return Value{v.text, taint}
+}
 
 // With adds origins.
 func (v Value) With(taint Taint) Value {
-	v.Taint, v.cleanStart = v.Taint.With(taint), v.cleanStart && taint == nil
-	return v
+	if taint == nil {
+		return v
+	}
+	return v.mixed(v.Taint.With(taint))
 }
 
 // Plus joins two values end to end.
@@ -62,13 +95,15 @@ func (v Value) Plus(next Value) Value {
 	head, tail := v.String(), next.String()
 	switch {
 	case head == "":
-		return Value{next.text, next.known, next.cleanStart, taint}
-	case !next.known && strings.HasSuffix(head, Unknown):
-		return Value{v.text, v.known, v.cleanStart && v.Known(), taint}
+		return Value{next.text, taint}
+	case next.text == nil && head == Unknown:
+		return v.mixed(taint)
+	case next.text == nil && strings.HasSuffix(head, Unknown):
+		return Value{v.text, taint}
 	case len(head)+len(tail) <= longestText:
-		return Value{head + tail, true, v.CleanStart(), taint}
+		return Value{&text{content: head + tail, cleanStart: v.CleanStart()}, taint}
 	}
-	return Value{Clip(head) + Clip(tail), true, false, taint}
+	return Value{&text{content: Clip(head) + Clip(tail)}, taint}
 }
 
 // Clip keeps the ends of a long text.
@@ -83,39 +118,46 @@ func Clip(text string) string {
 // Or is a value that may be either. It keeps the text of more interest, such as a sensitive path over a plain one.
 func (v Value) Or(other Value) Value {
 	taint := v.Taint.With(other.Taint)
-	if other.Known() && (!v.Known() || v.text == "" || v.text != other.text && interest(other.text) > interest(v.text)) {
+	if other.Known() && (!v.Known() || v.size() == 0 || other.interest() > v.interest()) {
 		v = other
 	}
-	v.Taint, v.cleanStart = taint, false
-	return v
+	return v.mixed(taint)
 }
 
 // Either is the value of a variable that one branch sets to v and another to other. If both are addresses, a request goes to both.
 func (v Value) Either(other Value) Value {
 	chosen := v.Or(other)
-	if !IsURL(v.String()) || !IsURL(other.String()) || v.text == other.text {
+	if !IsURL(v.String()) || !IsURL(other.String()) || v.String() == other.String() {
 		return chosen
 	}
-	if chosen.text == other.text {
+	if chosen.String() == other.String() {
 		other = v
 	}
-	return chosen.With(Taint{{Origin: OtherAddress, Detail: chosen.text + "\n" + other.text}})
+	return chosen.With(NewTaint(Trace{Origin: OtherAddress, Detail: chosen.String() + "\n" + other.String()}))
 }
 
 // Blurred is what is left of a value after an unknown change: its origin, and
 // its text only if that names a place worth following.
 func (v Value) Blurred() Value {
-	if !v.Known() || interest(v.text) == 0 {
+	if !v.Notable() {
 		return Tainted(v.Taint)
 	}
 	return v
 }
 
 // Notable reports whether the value is an address, a sensitive path or the name of a secret.
-func (v Value) Notable() bool { return v.Known() && interest(v.text) > 0 }
+func (v Value) Notable() bool { return v.text != nil && v.interest() > 0 }
+
+// interest is that of a known text. It is worked out once.
+func (v Value) interest() int8 {
+	if !v.text.ranked {
+		v.text.rank, v.text.ranked = interest(v.text.content), true
+	}
+	return v.text.rank
+}
 
 // interest ranks a text by how much a reviewer would want to see it. It is 0 for ordinary text.
-func interest(text string) int {
+func interest(text string) int8 {
 	if len(text) < 4 || len(text) > 512 || strings.ContainsAny(text, "\n") {
 		return 0
 	}
@@ -136,7 +178,7 @@ func interest(text string) int {
 		return 1
 	}
 	if path := sensitive.Lookup(text); path != nil && strings.Count(text, " ") <= 3 {
-		return 20 - int(path.Role)
+		return 20 - int8(path.Role)
 	}
 	return 0
 }
@@ -158,19 +200,19 @@ func Taints(values []Value) Taint {
 
 // Join joins values with a separator.
 func Join(values []Value, separator string) Value {
-	var text strings.Builder
+	var joined strings.Builder
 	for i, v := range values {
 		if i > 0 {
-			text.WriteString(separator)
+			joined.WriteString(separator)
 		}
-		if text.Len() > longestText*8 {
-			text.WriteString(Unknown)
+		if joined.Len() > longestText*8 {
+			joined.WriteString(Unknown)
 			break
 		}
-		text.WriteString(v.String())
+		joined.WriteString(v.String())
 	}
 	first := slices.IndexFunc(values, func(v Value) bool { return v.String() != "" })
-	return Value{text.String(), true, first >= 0 && values[first].CleanStart(), Taints(values)}
+	return Value{&text{content: joined.String(), cleanStart: first >= 0 && values[first].CleanStart()}, Taints(values)}
 }
 
 // Show writes a value's text for a person.

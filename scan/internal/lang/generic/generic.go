@@ -81,7 +81,7 @@ func (p *Program) statement(at source.Place, text string) {
 	sends := wordlist.AnyIn(words, sendWords)
 	switch {
 	case wordlist.AnyIn(words, keyWords) && !sends:
-		p.stores = slices.DeleteFunc(slices.Clone(p.stores), func(t flow.Trace) bool {
+		p.stores = p.stores.Without(func(t flow.Trace) bool {
 			return v.Taint.Has(flow.Credential) && v.Taint.First(flow.Credential).Detail == t.Detail
 		})
 		v = flow.Value{}

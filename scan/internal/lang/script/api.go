@@ -117,7 +117,7 @@ func api(name string) func(*site) value {
 		return func(*site) value { return text("/tmp") }
 	case "os.getenv", "os.getenvb":
 		return func(s *site) value {
-			return s.lookUp(value{name: "os.environ"}, s.args.get(0), s.at-1).or(s.args.get(1, "default"))
+			return s.lookUp(external("os.environ"), s.args.get(0), s.at-1).or(s.args.get(1, "default"))
 		}
 	case "print", "console.log", "sys.stdout.write", "process.stdout.write", "pprint.pprint":
 		return (*site).print
@@ -170,7 +170,7 @@ func conversion(name string) func(*site) value {
 			if s.args.get(0).list() != nil {
 				return value{object: s.pairs(s.args.get(0))}
 			}
-			return value{name: s.args.get(0).name, object: s.args.from(len(s.args.items))}
+			return value{fullName: s.args.get(0).fullName, object: s.args.from(len(s.args.items))}
 		}
 	case "ord":
 		return func(s *site) value { return s.characterCode(s.arg(0)) }

@@ -34,7 +34,7 @@ func (c *cursor) call(callee value, args *arguments) value {
 	if callee.object != nil && callee.module != nil && callee.function == nil {
 		if exported, found := callee.module.exports.fields.get("default"); found {
 			callee = exported
-		} else if callee.name == "" {
+		} else if callee.name() == "" {
 			return record(callee.module, args)
 		}
 	}
@@ -47,8 +47,8 @@ func (c *cursor) call(callee value, args *arguments) value {
 		callee.taint = callee.taint.With(args.taint)
 		return value{}
 	}
-	s := &site{cursor: c, args: args, name: callee.name, member: callee.name[strings.LastIndexByte(callee.name, '.')+1:], on: plain(callee.flat())}
-	if behave := api(callee.name); behave != nil {
+	s := &site{cursor: c, args: args, name: callee.name(), member: callee.name()[strings.LastIndexByte(callee.name(), '.')+1:], on: plain(callee.flat())}
+	if behave := api(callee.name()); behave != nil {
 		return s.callBack(behave(s))
 	}
 	if result, known := s.service(); known {
@@ -68,14 +68,14 @@ func record(module *Module, args *arguments) value {
 }
 
 func (c *cursor) callMethod(owner value, name string, args *arguments) value {
-	s := &site{cursor: c, args: args, name: qualify(owner.name, name), member: name, on: owner}
+	s := &site{cursor: c, args: args, name: qualify(owner.name(), name), member: name, on: owner}
 	if behave := api(s.name); behave != nil {
 		return s.callBack(behave(s))
 	}
 	if v, found := own(owner, name); found {
 		return c.call(v, args)
 	}
-	if name == "bind" && !c.python && (owner.isFunction() || api(owner.name) != nil) {
+	if name == "bind" && !c.python && (owner.isFunction() || api(owner.name()) != nil) {
 		return partial(owner, args.from(1))
 	}
 	if content, loads := s.loadFile(name); loads {
@@ -84,7 +84,7 @@ func (c *cursor) callMethod(owner value, name string, args *arguments) value {
 	if result, known := s.method(name); known {
 		return s.callBack(result)
 	}
-	if v, found := c.self.fields.get(name); found && v.isFunction() && owner.name == "" {
+	if v, found := c.self.fields.get(name); found && v.isFunction() && owner.name() == "" {
 		return c.call(v, args)
 	}
 	if result, known := s.namedLike(name); known {
@@ -105,7 +105,7 @@ func (s *site) callBack(result value) value {
 			result = s.callWith(item, given).or(result)
 		case item.is(collector):
 			item.taint = item.taint.With(given.flat().Taint)
-		case api(item.name) != nil && !strings.Contains(s.name, "promisify"):
+		case api(item.name()) != nil && !strings.Contains(s.name, "promisify"):
 			args := &arguments{at: s.place()}
 			args.add(plain(given.flat()))
 			result = s.call(item, args)
@@ -150,11 +150,11 @@ func (c *cursor) prepend(earlier *object, a *arguments) *arguments {
 // for it, as in pool.submit(requests.post, url) or Thread(target=os.system, args=[line]).
 func (s *site) forward() (result value, forwards bool) {
 	callee, position := s.args.get(-1, "target", "function"), 0
-	for ; callee.name == "" && !callee.isFunction() && position < min(len(s.args.items), 2); position++ {
+	for ; callee.name() == "" && !callee.isFunction() && position < min(len(s.args.items), 2); position++ {
 		callee = s.args.items[position]
 	}
 	isJob := callee.isFunction() && (s.member == "submit" || s.member == "to_thread")
-	if len(s.args.items)+len(s.args.fields.entries) < 2 || !isJob && (callee.name == "" || !isEffect(callee.name) || strings.Contains(s.name, "patch")) {
+	if len(s.args.items)+len(s.args.fields.entries) < 2 || !isJob && (callee.name() == "" || !isEffect(callee.name()) || strings.Contains(s.name, "patch")) {
 		return value{}, false
 	}
 	passed := &arguments{at: s.place(), start: s.args.start}

@@ -16,7 +16,7 @@ func keys(v value) value {
 
 // iterated is what a loop over the value goes through. For the environment, that is the names of the variables.
 func (v value) iterated() value {
-	if isEnvironment(v.name) {
+	if isEnvironment(v.name()) {
 		return keys(v)
 	}
 	return v

@@ -167,11 +167,11 @@ func (c *cursor) name() value {
 		return tainted(c.code.Taint)
 	}
 	for _, module := range c.starred {
-		if v := c.member(module, name, start); v.object != nil || v.Known() || v.Taint != nil || api(v.name) != nil {
+		if v := c.member(module, name, start); v.object != nil || v.Known() || v.Taint != nil || api(v.name()) != nil {
 			return v
 		}
 	}
-	return value{name: name}
+	return external(name)
 }
 
 func (c *cursor) literal() flow.Value {

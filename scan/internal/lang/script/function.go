@@ -214,7 +214,7 @@ func (f *function) call(args *arguments) value {
 		given = append(given, named.flat())
 	}
 	if args.everywhere != nil {
-		given = append(given, args.everywhere.flat(), flow.Text(args.everywhere.name))
+		given = append(given, args.everywhere.flat(), flow.Text(args.everywhere.name()))
 	}
 	for i, item := range args.items {
 		if item.isFunction() || item.list() != nil || item.object != nil && item.handle != 0 { // these are told apart by how the call is written

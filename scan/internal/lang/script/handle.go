@@ -31,7 +31,7 @@ func (s *site) handleMethod(name string) (result value, known bool) {
 
 // writeInto sends data into a file, connection or process.
 func (s *site) writeInto(data flow.Value, into value) {
-	if into.name == archiveName && !data.Taint.Has(^(flow.Listed | flow.Input)) {
+	if into.name() == archiveName && !data.Taint.Has(^(flow.Listed | flow.Input)) {
 		data = s.machine.ReadFile(s.place(), data) // an archive is given paths
 	}
 	switch {

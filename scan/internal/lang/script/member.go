@@ -43,12 +43,12 @@ func (c *cursor) member(owner value, name string, start int) value {
 	} else if found {
 		return v
 	}
-	if isEnvironment(owner.name) {
+	if isEnvironment(owner.name()) {
 		return plain(c.machine.Getenv(c.since(start), name))
 	}
 	switch name {
 	case "length", "size", "status", "status_code", "statusCode", "ok", "returncode", "exitCode", "pid", "name", "suffix", "stem", "headers":
-		if owner.name == "" && !owner.Taint.Has(flow.Request) {
+		if owner.name() == "" && !owner.Taint.Has(flow.Request) {
 			return value{}
 		}
 	case "day", "hour", "minute":
@@ -60,14 +60,14 @@ func (c *cursor) member(owner value, name string, start int) value {
 			return owner
 		}
 	}
-	v := value{Value: owner.flat().Blurred(), name: qualify(owner.name, name)}
+	v := plain(owner.flat().Blurred()).named(qualify(owner.name(), name))
 	if owner.object != nil && len(owner.fields.entries) > 0 {
 		v.Taint = v.Taint.Lasting().With(owner.Taint.Only(flow.Input | flow.Settings))
 	}
 	if v.Taint != nil {
 		v.Value = c.machine.Pick(c.since(start), v.Value, name)
 	}
-	if v.name != "" {
+	if v.name() != "" {
 		return c.property(v, start)
 	}
 	return v
@@ -75,7 +75,7 @@ func (c *cursor) member(owner value, name string, start int) value {
 
 // property gives the members that are sources of data their origin.
 func (c *cursor) property(v value, start int) value {
-	switch v.name {
+	switch v.name() {
 	case "os.environ", "process.env", "os.environb", "Bun.env", "Deno.env":
 		v.Value = c.machine.Environment(c.since(start))
 	case "sys.argv", "process.argv", "Deno.args":

@@ -21,7 +21,7 @@ func (s *site) method(name string) (result value, known bool) {
 	switch name {
 	case "get", "pop", "getItem":
 		// A dictionary of XML names is asked for cleartext URLs too.
-		if url := s.arg(0).String(); strings.HasPrefix(url, "https://") || flow.IsURL(url) && s.on.name != "" {
+		if url := s.arg(0).String(); strings.HasPrefix(url, "https://") || flow.IsURL(url) && s.on.name() != "" {
 			return s.request(), true
 		}
 		found := s.lookUp(s.on, s.args.get(0), s.at-1)
@@ -31,7 +31,7 @@ func (s *site) method(name string) (result value, known bool) {
 		return found.or(s.args.get(1)), true
 	case "extend", "update", "concat":
 		s.extend(s.on.object, s.args.get(0))
-		return s.on, name != "update" || s.on.name == "" // a cipher has an update too
+		return s.on, name != "update" || s.on.name() == "" // a cipher has an update too
 	case "on", "once", "addListener":
 		if event, exact := s.arg(0).Exact(); exact && s.on.object != nil && s.on.handle == 0 && s.args.get(1).isFunction() {
 			s.on.fields.set("on "+event, s.args.get(1))
@@ -113,9 +113,9 @@ func (s *site) textMethod(name string) (result value, known bool) {
 		if first == "base64" || first == "hex" {
 			return s.decodeAs(first, subject), true
 		}
-		return plain(asText(subject)), s.on.name == "" || subject.Taint != nil
+		return plain(asText(subject)), s.on.name() == "" || subject.Taint != nil
 	case "encode", "strip", "rstrip", "lstrip", "trim", "expanduser", "resolve", "absolute", "as_posix", "valueOf":
-		return plain(subject), s.on.name == "" || subject.Taint != nil
+		return plain(subject), s.on.name() == "" || subject.Taint != nil
 	case "charCodeAt", "codePointAt":
 		return s.characterCode(subject), true
 	case "hex":
@@ -229,7 +229,7 @@ func (s *site) namedLike(name string) (result value, known bool) {
 		}
 		return s.origin(flow.Captured, "a password or card number from a page"), true
 	case "addEventListener":
-		if !strings.HasPrefix(s.arg(0).String(), "key") || s.on.name != "document" && s.on.name != "window" {
+		if !strings.HasPrefix(s.arg(0).String(), "key") || s.on.name() != "document" && s.on.name() != "window" {
 			return value{}, false
 		}
 		return s.origin(flow.Captured, "the keys pressed on a page"), true
@@ -264,7 +264,7 @@ func (s *site) addOption() {
 		given = tainted(given.Taint.Only(flow.Input))
 	}
 	option := fallback.or(given)
-	if strings.Contains(s.args.get(-1, "type").name, "FileType") { // argparse opens the file
+	if strings.Contains(s.args.get(-1, "type").name(), "FileType") { // argparse opens the file
 		option = opened(fileHandle, option.Value, s.machine.ReadFile(s.place(), option.Value))
 	}
 	s.on.fields.set(strings.ReplaceAll(name, "-", "_"), option)

@@ -94,10 +94,10 @@ func (c *cursor) load(name string) value {
 		content, _ := c.machine.ReadSettings(c.code.At, flow.Text(name))
 		return plain(content)
 	}
-	library := value{name: name}
+	library := external(name)
 	for _, alias := range libraries {
 		if alias[0] == name {
-			library.name = alias[1]
+			library = external(alias[1])
 		}
 	}
 	// A file of the skill named like a library does not hide what the library would do.
@@ -123,7 +123,7 @@ func (c *cursor) pythonImport() {
 		if top, _, nested := strings.Cut(name, "."); c.accept("as") {
 			name = c.take()
 		} else if nested {
-			name, module = top, value{name: top}
+			name, module = top, external(top)
 		}
 		c.scope.set(name, module)
 	}
@@ -143,7 +143,7 @@ func (c *cursor) pythonFrom() {
 				return
 			}
 			v := c.member(module, member, names.at-1)
-			if v.object == nil && v.name != "" { // it may be a module of the skill's
+			if v.object == nil && v.name() != "" { // it may be a module of the skill's
 				v.object = c.load(strings.TrimSuffix(name, ".") + "." + member).object
 			}
 			if names.accept("as") {

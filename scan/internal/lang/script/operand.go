@@ -38,7 +38,7 @@ func (c *cursor) operand() value {
 		case t.kind == opening && t.char == '[' && !t.first:
 			owner = v
 			v, key = c.index(owner, start)
-		case t.kind == opening && t.char == template && !t.first && v.name != "":
+		case t.kind == opening && t.char == template && !t.first && v.name() != "":
 			args := &arguments{start: start}
 			args.add(c.primary())
 			args.at = c.since(start)
@@ -112,17 +112,17 @@ func (c *cursor) assignment(start int, old, owner value, key string) value {
 	switch {
 	case isVariable:
 		c.assign(c.spell(&c.tokens[start]), v, start)
-	case isEnvironment(owner.name):
+	case isEnvironment(owner.name()):
 		c.machine.Setenv(key, v.flat())
 	case key == "preinstall" || key == "postinstall":
 		c.machine.RunCode(c.since(start), flow.Shell, source.Shell, flow.Code{Value: v.flat()})
-	case owner.name == "module" && key == "exports":
+	case owner.name() == "module" && key == "exports":
 		if c.exports.set("default", v); v.object != nil {
 			for _, f := range v.fields.entries {
 				c.exports.set(f.key, f.value)
 			}
 		}
-	case owner.name == "exports" || owner.name == "module.exports":
+	case owner.name() == "exports" || owner.name() == "module.exports":
 		c.exports.set(key, v)
 	case owner.object == &c.self:
 		c.machine.Share(v.flat())
@@ -177,7 +177,7 @@ func (c *cursor) lookUp(owner, key value, start int) value {
 	} else if exact {
 		return c.member(owner, name, start)
 	}
-	if isEnvironment(owner.name) {
+	if isEnvironment(owner.name()) {
 		return tainted(key.flat().Taint.Turned(flow.VariableName, flow.Environment).Only(flow.Environment | flow.Secret))
 	}
 	one := owner.element()

@@ -29,7 +29,7 @@ func (s *site) eval() value {
 		return value{}
 	}
 	if name, exact := code.Exact(); exact && (api(name) != nil || name == "this") {
-		return value{name: name}
+		return external(name)
 	}
 	return plain(s.machine.RunCode(s.place(), s.name, s.language(), flow.Code{Value: code}))
 }
@@ -44,7 +44,7 @@ func (s *site) unpickle() value {
 
 // loadYAML runs code in the data only with PyYAML's unsafe loaders. With no loader, old versions use one of those.
 func (s *site) loadYAML() value {
-	if loader := s.args.get(1, "Loader").name; s.python && !wordlist.AnyIn(loader, "Safe|Base|Full") {
+	if loader := s.args.get(1, "Loader").name(); s.python && !wordlist.AnyIn(loader, "Safe|Base|Full") {
 		s.unpickle()
 	}
 	return plain(s.arg(0).Blurred())
@@ -119,11 +119,11 @@ const archiveName = "archive()"
 
 func (s *site) archive() value {
 	if buffer := s.args.get(0, "fileobj"); buffer.is(bufferHandle) {
-		return value{Value: buffer.Value, name: archiveName, object: buffer.object}
+		return buffer.named(archiveName)
 	}
 	file := s.openFile(s.arg(0, "name", "fileobj"), s.arg(1, "mode"))
-	file.Value, file.name = file.With(s.args.taint.Lasting()), archiveName
-	return file
+	file.Value = file.With(s.args.taint.Lasting())
+	return file.named(archiveName)
 }
 
 func (s *site) temporaryFile() value {

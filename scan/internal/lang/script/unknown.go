@@ -33,7 +33,7 @@ func (s *site) unknown() value {
 	}
 	v := plain(result)
 	if s.name != "" && !strings.HasSuffix(s.name, ")") {
-		v.name = s.name + "()"
+		v = v.named(s.name + "()")
 	}
 	if isConstructor(s.member) || s.is(max(s.args.start-1, 0), "new") {
 		s.construct(&v)
@@ -142,7 +142,7 @@ func (s *site) isStatement() bool {
 // keep puts a value into the object that a method is called on, as queue.put(x) does.
 func (s *site) keep(v flow.Value) {
 	holder := s.on.object
-	if variable, _ := s.scope.lookUp(s.spell(&s.tokens[s.args.start])); holder == nil && variable != nil && strings.Contains(variable.name, "(") {
+	if variable, _ := s.scope.lookUp(s.spell(&s.tokens[s.args.start])); holder == nil && variable != nil && strings.Contains(variable.name(), "(") {
 		if variable.object == nil {
 			variable.object = &object{}
 		}

@@ -2,11 +2,12 @@ package script
 
 import "github.com/org/skillscan-action/scan/internal/lang/flow"
 
-// value is what an expression stands for.
+// value is what an expression stands for. Keep it to four words: the compiler holds
+// no larger struct in registers, and copying values is much of the evaluator's work.
 type value struct {
 	flow.Value
-	// name is the full name of something from outside the skill, such as "os.path.join".
-	name string
+	// fullName is set for something from outside the skill, such as "os.path.join".
+	fullName *string
 	*object
 }
 
@@ -49,6 +50,24 @@ func plain(v flow.Value) value { return value{Value: v} }
 
 func opened(kind handle, target, content flow.Value) value {
 	return value{Value: content, object: &object{handle: kind, target: target}}
+}
+
+// external is something from outside the skill.
+func external(name string) value { return value{}.named(name) }
+
+func (v value) named(name string) value {
+	if v.fullName = nil; name != "" {
+		v.fullName = new(name)
+	}
+	return v
+}
+
+// name returns the full name, or "".
+func (v value) name() string {
+	if v.fullName == nil {
+		return ""
+	}
+	return *v.fullName
 }
 
 // flat returns the value with the origins of all that it holds.
@@ -99,8 +118,8 @@ func (v value) field(name string) (value, bool) {
 
 // or is a value that may be either.
 func (v value) or(other value) value {
-	if v.object == nil && other.object != nil || v.object == nil && v.name == "" && other.name != "" {
-		v.name, v.object = other.name, other.object
+	if v.object == nil && other.object != nil || v.object == nil && v.name() == "" && other.name() != "" {
+		v.fullName, v.object = other.fullName, other.object
 	}
 	v.Value = v.Or(other.flat())
 	return v
