@@ -24,7 +24,7 @@ type discovery struct {
 }
 
 // mostKept bounds the memory that is spent to save listing a folder twice.
-const mostKept = 50_000
+const mostKept = 500_000
 
 // Discover returns, sorted, the folders of the units at or under dir, each by its path without links.
 // It adds the places where a skill may be that cannot be read, and any unit above dir that dir is a part of.
@@ -121,7 +121,7 @@ func (d *discovery) link(dir, name string, inSkill bool) {
 func (d *discovery) isSkillHome(name string) bool {
 	parent := path.Base(path.Dir(name))
 	if parent == "." {
-		parent = tree.Name(d.fsys)
+		parent = d.rootName()
 	}
 	return parent == "skills" || path.Base(name) == "skills"
 }

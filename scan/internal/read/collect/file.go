@@ -99,14 +99,14 @@ func (r *reader) digestOnly(dir tree.Dir, name string) {
 	}
 }
 
-func (r *reader) content(it *item, file fs.File) error {
+func (r *reader) content(it *item, file io.Reader) error {
 	buffer := buffers.Get().(*bytes.Buffer)
 	defer func() {
 		if buffer.Cap() <= largestPooled {
 			buffers.Put(buffer)
 		}
 	}()
-	if err := readUpTo(file, buffer, min(r.limits.FileSize, math.MaxInt64-bytes.MinRead-1)+1); err != nil {
+	if err := r.readUpTo(it, file, buffer, min(r.limits.FileSize, math.MaxInt64-bytes.MinRead-1)+1); err != nil {
 		return err
 	}
 	data := buffer.Bytes()
@@ -119,14 +119,14 @@ func (r *reader) content(it *item, file fs.File) error {
 }
 
 // readUpTo asks for a file's size only once it proves large, and then grows the buffer once.
-func readUpTo(file fs.File, buffer *bytes.Buffer, most int64) error {
+func (r *reader) readUpTo(it *item, file io.Reader, buffer *bytes.Buffer, most int64) error {
 	const small = 256 << 10
 	buffer.Reset()
 	n, err := buffer.ReadFrom(io.LimitReader(file, min(most, small)))
 	if err != nil || n < small {
 		return err
 	}
-	if info, err := file.Stat(); err == nil && info.Size() > n {
+	if info, err := fs.Lstat(r.fsys, it.real); err == nil && info.Size() > n {
 		buffer.Grow(int(min(info.Size(), most)-n) + bytes.MinRead)
 	}
 	_, err = buffer.ReadFrom(io.LimitReader(file, most-n))
@@ -134,7 +134,7 @@ func readUpTo(file fs.File, buffer *bytes.Buffer, most int64) error {
 }
 
 // oversized takes the digest of a file whose start is in the buffer. Media is read all the same, piece by piece.
-func (r *reader) oversized(it *item, file fs.File, buffer *bytes.Buffer) error {
+func (r *reader) oversized(it *item, file io.Reader, buffer *bytes.Buffer) error {
 	format, digest := filetype.Of(buffer.Bytes()), sha256.New()
 	isMedia := format.Class == filetype.Media && filetype.Promised(it.Path) != filetype.Text
 	take := func(piece []byte) {
@@ -153,7 +153,7 @@ func (r *reader) oversized(it *item, file fs.File, buffer *bytes.Buffer) error {
 }
 
 // pieces passes on the rest of a file, and returns its size.
-func (r *reader) pieces(file fs.File, buffer *bytes.Buffer, take func([]byte)) (size int64, err error) {
+func (r *reader) pieces(file io.Reader, buffer *bytes.Buffer, take func([]byte)) (size int64, err error) {
 	for r.ctx.Err() == nil && err == nil {
 		buffer.Reset()
 		if _, err = buffer.ReadFrom(io.LimitReader(file, largestPooled/2)); buffer.Len() == 0 {

@@ -194,7 +194,7 @@ func (r *reader) look(by *item, l lookup) fs.FileInfo {
 		r.runAs(it, l)
 		return nil
 	}
-	if r.isMissing(l) {
+	if r.isMissing(l.from, l.name) {
 		return nil
 	}
 	target, info, err := tree.Resolve(r.fsys, l.from, l.name)
@@ -234,22 +234,36 @@ func (r *reader) look(by *item, l lookup) fs.FileInfo {
 // mayExist reports whether a path may name a file from any folder that it could start at.
 func (r *reader) mayExist(it *item, name string) bool {
 	// JavaScript leaves out the extension, but starts its paths with a dot, and those are never ruled out here.
+	first, _, _ := strings.Cut(name, "/")
 	return name[0] == '.' || slices.ContainsFunc(append(r.startingFolders(it), r.entered...), func(from string) bool {
-		return !r.isMissing(lookup{from: from, name: name})
+		return !r.isMissing(from, first)
 	})
 }
 
 // isMissing rules out, with no system call, most of the words that only look like paths.
-func (r *reader) isMissing(l lookup) bool {
-	first, _, _ := strings.Cut(strings.TrimPrefix(l.name, "./"), "/")
-	if first == "" || first[0] == '.' || len(r.absent()) > 0 {
+// It follows a path for as long as that stays in the unit's folders, or in those above them.
+func (r *reader) isMissing(from, name string) bool {
+	if len(r.absent()) > 0 {
 		return false
 	}
-	if r.holds(l.from) {
-		name := path.Join(l.from, first)
-		return r.walked[l.from] && !r.walked[name] && r.byPath[fspath.Relative(r.skill.Dir, name)] == nil
+	for part := range strings.SplitSeq(name, "/") {
+		next := path.Join(from, part)
+		switch {
+		case next == ".." || part == "" || part == ".git":
+			return false
+		case part == "." || part == "..":
+		case r.holds(from):
+			if !r.walked[next] {
+				return r.walked[from] && r.byPath[fspath.Relative(r.skill.Dir, next)] == nil
+			}
+		case !r.namesIn(from)[strings.ToLower(part)]:
+			return true
+		case !fspath.Under(next, r.skill.Dir):
+			return false
+		}
+		from = next
 	}
-	return !r.namesIn(l.from)[strings.ToLower(first)]
+	return false
 }
 
 // pointsIntoGit tells a use of something kept in .git from talk of the files that every checkout has.

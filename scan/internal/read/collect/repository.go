@@ -31,6 +31,8 @@ type Repository struct {
 	Sieve *prefilter.Sieve
 
 	fsys fs.FS
+	// rootName is what the root is called.
+	rootName func() string
 	// top lists the root.
 	top func() []fs.DirEntry
 	// topHasScript says that a file in the root is named as a script.
@@ -50,6 +52,7 @@ type Repository struct {
 // Open returns the repository at the root of a file system.
 func Open(fsys fs.FS) *Repository {
 	r := &Repository{fsys: fsys}
+	r.rootName = sync.OnceValue(func() string { return tree.Name(fsys) })
 	r.top = sync.OnceValue(func() []fs.DirEntry {
 		entries, _ := fs.ReadDir(fsys, ".") // without it, only paths from the root go unfollowed
 		return entries

@@ -101,7 +101,7 @@ func (r *Repository) classify(dir string, entries []fs.DirEntry) *folder {
 // prefix is the root's own name if the root is an agent's folder, such as ~/.claude. Otherwise it is ".".
 func (r *Repository) prefix(dir string) string {
 	if dir == "." {
-		if name := tree.Name(r.fsys); strings.HasPrefix(name, ".") && projectIndex().Enters(name) {
+		if name := r.rootName(); strings.HasPrefix(name, ".") && projectIndex().Enters(name) {
 			return name
 		}
 	}

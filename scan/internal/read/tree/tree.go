@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -44,56 +43,6 @@ func Name(fsys fs.FS) string {
 		}
 	}
 	return ""
-}
-
-// Deepest is how many folders deep a walk goes.
-const Deepest = 256
-
-// Dir is a folder. On disk it is held open, so that a file in it costs one call to open however deep it lies.
-type Dir struct {
-	// Path is the folder's path from the root.
-	Path string
-	fsys fs.FS
-	// within is the folder's path in fsys.
-	within string
-	held   *os.Root
-}
-
-// Top returns the root as a folder.
-func Top(fsys fs.FS) Dir { return Dir{Path: ".", fsys: fsys, within: "."} }
-
-// Enter opens a folder under this one and, unless its entries are known, lists it by name. Close it after use.
-func (d Dir) Enter(name string, known []fs.DirEntry) (Dir, []fs.DirEntry, error) {
-	sub := Dir{Path: path.Join(d.Path, name), fsys: d.fsys, within: path.Join(d.within, name)}
-	if strings.Count(sub.Path, "/") >= Deepest {
-		return Dir{}, nil, errors.New("it lies under too many folders")
-	}
-	if disk, ok := d.fsys.(Disk); ok && name != "." {
-		root, err := disk.OpenRoot(name)
-		if err != nil {
-			return Dir{}, nil, err
-		}
-		sub.fsys, sub.within, sub.held = Disk{root}, ".", root
-	}
-	if known != nil {
-		return sub, known, nil
-	}
-	entries, err := fs.ReadDir(sub.fsys, sub.within)
-	if err != nil {
-		sub.Close()
-		return Dir{}, nil, err
-	}
-	return sub, entries, nil
-}
-
-// Open opens a file under the folder.
-func (d Dir) Open(name string) (fs.File, error) { return d.fsys.Open(path.Join(d.within, name)) }
-
-// Close closes the folder.
-func (d Dir) Close() {
-	if d.held != nil {
-		d.held.Close()
-	}
 }
 
 // The ways in which Resolve fails, besides the file system's own.
@@ -143,10 +92,4 @@ func Resolve(fsys fs.FS, dir, name string) (string, fs.FileInfo, error) {
 	}
 	info, err := fs.Lstat(fsys, dir)
 	return dir, info, err
-}
-
-// Has reports whether a listing has an entry of that name.
-func Has(entries []fs.DirEntry, name string) bool {
-	_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
-	return found
 }

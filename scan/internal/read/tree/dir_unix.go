@@ -1,0 +1,71 @@
+//go:build unix
+
+package tree
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+
+	"golang.org/x/sys/unix"
+)
+
+// A walk opens the entries of a held folder by itself. Through os.Root it would make twice
+// as many system calls. It cannot leave the root: it opens one name at a time, and follows no link.
+
+// hold opens a folder under this one. It returns nil if the root is not on disk.
+func (d Dir) hold(name string) (*os.File, error) {
+	if d.held != nil {
+		fd, err := d.openEntry(name, unix.O_DIRECTORY)
+		if err != nil {
+			return nil, err
+		}
+		return os.NewFile(uintptr(fd), d.held.Name()+"/"+name), nil
+	}
+	if disk, onDisk := d.fsys.(Disk); onDisk {
+		return disk.OpenFile(name, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NONBLOCK, 0)
+	}
+	return nil, nil
+}
+
+// Open opens a file. Its name is given as for Enter.
+func (d Dir) Open(name string) (io.ReadCloser, error) {
+	if d.held == nil {
+		return d.fsys.Open(path.Join(d.Path, name))
+	}
+	fd, err := d.openEntry(name, unix.O_NONBLOCK)
+	return descriptor(fd), err
+}
+
+func (d Dir) openEntry(name string, flags int) (int, error) {
+	if name == ".." || path.Base(name) != name {
+		return -1, fs.ErrInvalid
+	}
+	return uninterrupted(func() (int, error) {
+		return unix.Openat(int(d.held.Fd()), name, flags|unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	})
+}
+
+// descriptor is an open file.
+type descriptor int
+
+func (fd descriptor) Read(buffer []byte) (int, error) {
+	n, err := uninterrupted(func() (int, error) { return unix.Read(int(fd), buffer) })
+	if n == 0 && len(buffer) > 0 {
+		return 0, io.EOF
+	}
+	return max(n, 0), err
+}
+
+func (fd descriptor) Close() error { return unix.Close(int(fd)) }
+
+// uninterrupted makes a system call again if a signal has cut it short.
+func uninterrupted(call func() (int, error)) (int, error) {
+	for {
+		if n, err := call(); !errors.Is(err, unix.EINTR) {
+			return n, err
+		}
+	}
+}
