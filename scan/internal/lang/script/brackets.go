@@ -14,11 +14,12 @@ func (c *cursor) bracketed() value {
 	case indented:
 		return value{}
 	default:
-		inner, held := c.enter(), &object{}
-		if inner.items(held, bracket); bracket == '(' && len(held.items) == 1 && !c.is(inner.end-1, ",") {
+		inner, held := c.enter(), c.newArguments()
+		defer c.spareArguments.give(held)
+		if inner.items(&held.object, bracket); bracket == '(' && len(held.items) == 1 && !c.is(inner.end-1, ",") {
 			return held.items[0]
 		}
-		return value{object: held}
+		return value{object: held.copy()}
 	}
 }
 

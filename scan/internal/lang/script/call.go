@@ -12,7 +12,8 @@ import (
 
 // site is one call of a library's function or of a method.
 type site struct {
-	*cursor
+	// cursor is a copy of the caller's. A pointer would move every cursor to the heap.
+	cursor
 	args *arguments
 	// name is the full name of a library's function, and member the last part of a function's or method's name.
 	name, member string
@@ -24,6 +25,18 @@ func (s *site) place() source.Place { return s.args.at }
 
 func (s *site) arg(position int, names ...string) flow.Value {
 	return s.args.get(position, names...).flat()
+}
+
+// newSite starts a call. Pass the site to endSite afterwards.
+func (c *cursor) newSite(on value, name, member string, args *arguments) *site {
+	s := c.spareSites.take()
+	s.cursor, s.on, s.name, s.member, s.args = *c, on, name, member, args
+	return s
+}
+
+func (c *cursor) endSite(s *site) {
+	c.at = s.at
+	c.spareSites.give(s)
 }
 
 func (c *cursor) call(callee value, args *arguments) value {
@@ -47,8 +60,10 @@ func (c *cursor) call(callee value, args *arguments) value {
 		callee.taint = callee.taint.With(args.taint)
 		return value{}
 	}
-	s := &site{cursor: c, args: args, name: callee.name(), member: callee.name()[strings.LastIndexByte(callee.name(), '.')+1:], on: plain(callee.flat())}
-	if behave := api(callee.name()); behave != nil {
+	name := callee.name()
+	s := c.newSite(plain(callee.flat()), name, name[strings.LastIndexByte(name, '.')+1:], args)
+	defer c.endSite(s)
+	if behave := api(name); behave != nil {
 		return s.callBack(behave(s))
 	}
 	if result, known := s.service(); known {
@@ -68,14 +83,15 @@ func record(module *Module, args *arguments) value {
 }
 
 func (c *cursor) callMethod(owner value, name string, args *arguments) value {
-	s := &site{cursor: c, args: args, name: qualify(owner.name(), name), member: name, on: owner}
+	s := c.newSite(owner, qualify(owner.name(), name), name, args)
+	defer c.endSite(s)
 	if behave := api(s.name); behave != nil {
 		return s.callBack(behave(s))
 	}
 	if v, found := own(owner, name); found {
-		return c.call(v, args)
+		return s.call(v, args)
 	}
-	if name == "bind" && !c.python && (owner.isFunction() || api(owner.name()) != nil) {
+	if name == "bind" && !s.python && (owner.isFunction() || api(owner.name()) != nil) {
 		return partial(owner, args.from(1))
 	}
 	if content, loads := s.loadFile(name); loads {
@@ -84,8 +100,8 @@ func (c *cursor) callMethod(owner value, name string, args *arguments) value {
 	if result, known := s.method(name); known {
 		return s.callBack(result)
 	}
-	if v, found := c.self.fields.get(name); found && v.isFunction() && owner.name() == "" {
-		return c.call(v, args)
+	if v, found := s.self.fields.get(name); found && v.isFunction() && owner.name() == "" {
+		return s.call(v, args)
 	}
 	if result, known := s.namedLike(name); known {
 		return s.callBack(result)

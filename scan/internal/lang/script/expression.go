@@ -65,7 +65,7 @@ func (c *cursor) sum() value {
 	start, left := c.at, c.operand()
 	for {
 		t := c.peek()
-		if c.machine.Exhausted() || t.kind != operator || t.end-t.start > 1 || strings.IndexByte("+-*/%^&|", t.char) < 0 {
+		if c.machine.Exhausted() || t.kind != operator || t.end-t.start > 1 || !isArithmetic(t.char) {
 			return left
 		}
 		c.at++
@@ -91,6 +91,10 @@ func (c *cursor) sum() value {
 			left = tainted(left.flat().Taint.With(right.flat().Taint))
 		}
 	}
+}
+
+func isArithmetic(c byte) bool {
+	return c == '+' || c == '-' || c == '*' || c == '/' || c == '%' || c == '^' || c == '&' || c == '|'
 }
 
 // calculate works out a + b, a - b or a ^ b if both are known numbers.

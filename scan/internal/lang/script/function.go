@@ -22,6 +22,12 @@ type function struct {
 	calls      flow.Memo[value]
 }
 
+// activation is what one call of a function needs while it runs.
+type activation struct {
+	frame     frame
+	variables scope
+}
+
 // arguments are what something is called with, and where.
 type arguments struct {
 	object
@@ -66,6 +72,15 @@ func (s *spares[T]) take() *T {
 }
 
 func (s *spares[T]) give(spare *T) { *s = append(*s, spare) }
+
+// newArguments returns an empty list. Give it back to spareArguments afterwards.
+func (c *cursor) newArguments() *arguments {
+	args := c.spareArguments.take()
+	items, entries := args.items[:0], args.fields.entries[:0]
+	*args = arguments{}
+	args.items, args.fields.entries = items, entries
+	return args
+}
 
 func (c *cursor) define(name string, parameters, body cursor, isExpression bool) value {
 	f := &function{name: name, parameters: parameters, body: body, isExpression: isExpression, closure: c.scope}
@@ -232,14 +247,15 @@ func (f *function) call(args *arguments) value {
 	}
 	return f.calls.Do(machine, given, size, func() value {
 		defer func(guard *flow.Trace) { machine.Guard = guard }(machine.Guard)
-		variables := body.spareScopes.take()
-		*variables = scope{table: table{entries: variables.entries[:0]}, outer: f.closure}
+		own := body.spareCalls.take()
+		own.variables = scope{table: table{entries: own.variables.entries[:0]}, outer: f.closure}
+		own.frame = frame{scope: &own.variables}
 		defer func() {
-			if !variables.captured {
-				body.spareScopes.give(variables)
+			if !own.variables.captured {
+				body.spareCalls.give(own)
 			}
 		}()
-		body.frame = &frame{scope: variables}
+		body.frame = &own.frame
 		f.bind(body.frame, args)
 		if f.isExpression {
 			body.result = body.expression()

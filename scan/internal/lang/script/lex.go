@@ -1,7 +1,9 @@
 package script
 
 import (
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/org/skillscan-action/scan/internal/source"
 )
@@ -15,8 +17,8 @@ type lexer struct {
 	first  bool
 	tokens []token
 	open   []bracket
-	// regions gathers the comments and literals, if it is not nil.
-	regions *[]source.Region
+	// regions are the comments and literals.
+	regions []source.Region
 }
 
 type bracket struct {
@@ -30,33 +32,67 @@ type bracket struct {
 // mostTokens bounds memory. Real code of the largest file size that is read has fewer.
 const mostTokens = 8 << 20
 
+// lexers keep their buffers, so that a result is allocated once and at its final size.
+var lexers = sync.Pool{New: func() any { return new(lexer) }}
+
+// lex returns the tokens of a text. It sets regions to the comments and literals, unless that is nil.
 func lex(text string, python bool, regions *[]source.Region) []token {
-	const bytesPerToken = 5
-	l := lexer{text: text, python: python, first: true, regions: regions}
-	l.tokens = make([]token, 0, len(text)/bytesPerToken+4)
+	const largestPooled = 1 << 20
+	l := lexers.Get().(*lexer)
+	*l = lexer{text: text, python: python, first: true, tokens: l.tokens[:0], open: l.open[:0], regions: l.regions[:0]}
 	for l.at < len(text) && len(l.tokens) < mostTokens {
 		l.next()
 	}
 	for len(l.open) > 0 {
 		l.close(len(text))
 	}
-	return l.tokens
+	if regions != nil {
+		*regions = append(*regions, l.regions...)
+	}
+	if len(text) > largestPooled {
+		return l.tokens
+	}
+	defer lexers.Put(l)
+	return slices.Clone(l.tokens)
 }
 
 func (l *lexer) next() {
-	switch c := l.text[l.at]; {
-	case c == '\n':
-		l.newLine()
-	case c == ' ' || c == '\t':
+	c := l.text[l.at]
+	if c == ' ' && l.at+1 < len(l.text) { // most blanks stand alone
 		l.at++
-	case isWordByte(c):
+		c = l.text[l.at]
+	}
+	if wordBytes[c] {
 		l.word()
-	case c == '"' || c == '\'' || c == '`' && !l.python:
-		l.quoted(c == '`', false)
-	case c == '(' || c == '[' || c == '{':
+		return
+	}
+	switch c {
+	case '\n':
+		l.newLine()
+	case ' ', '\t':
+		l.at++
+	case '"', '\'':
+		l.quoted(false, false)
+	case '(', '[', '{':
 		l.push(c, l.at+1, bracket{})
-	case c == ')' || c == ']' || c == '}':
-		l.closeBracket(c)
+	case ')':
+		l.closeBracket('(')
+	case ']':
+		l.closeBracket('[')
+	case '}':
+		l.closeBracket('{')
+	case ',', ';':
+		l.emit(operator, l.at, l.at+1).char = c
+	default:
+		l.symbol(c)
+	}
+}
+
+// symbol reads a character whose meaning depends on the language, or on what follows it.
+func (l *lexer) symbol(c byte) {
+	switch {
+	case c == '`' && !l.python:
+		l.quoted(true, false)
 	case c == '#' && (l.python || l.first && l.follows(1, " !")), c == '/' && l.follows(1, "/") && (!l.python || l.first):
 		l.comment("\n")
 	case c == '/' && !l.python && l.follows(1, "*"):
@@ -65,32 +101,38 @@ func (l *lexer) next() {
 	case c == '\\' && l.follows(1, "\n"):
 		l.at += 2
 	default:
-		l.emit(token{kind: operator, char: c}, l.at, l.at+operatorLength(l.text[l.at:]))
+		l.emit(operator, l.at, l.at+operatorLength(l.text[l.at:])).char = c
 	}
 }
 
-func isWordByte(c byte) bool {
-	return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' || c == '$' || c >= 0x80 || c == 0
-}
+var wordBytes = func() (is [256]bool) {
+	for c := range is {
+		is[c] = byte(c|0x20)-'a' < 26 || byte(c)-'0' < 10 || c == '_' || c == '$' || c >= 0x80 || c == 0
+	}
+	return is
+}()
 
 func (l *lexer) follows(ahead int, oneOf string) bool {
-	return l.at+ahead < len(l.text) && strings.IndexByte(oneOf, l.text[l.at+ahead]) >= 0
+	return l.at+ahead < len(l.text) && slices.Contains([]byte(oneOf), l.text[l.at+ahead])
 }
 
-func (l *lexer) emit(t token, start, end int) {
-	t.first, t.start, t.end = l.first, int32(start), int32(end)
-	l.tokens = append(l.tokens, t)
+// emit adds a token and moves past it.
+func (l *lexer) emit(k kind, start, end int) *token {
+	l.tokens = append(l.tokens, token{})
+	t := &l.tokens[len(l.tokens)-1] // filled in place, which is faster than copying it there
+	t.kind, t.first, t.start, t.end = k, l.first, int32(start), int32(end)
 	l.at, l.first = end, false
+	return t
 }
 
 func (l *lexer) note(kind source.RegionKind, start, end int) {
-	if l.regions != nil && start < end {
-		*l.regions = append(*l.regions, source.Region{Kind: kind, Span: source.Span{Start: start, End: end}})
+	if start < end {
+		l.regions = append(l.regions, source.Region{Kind: kind, Span: source.Span{Start: start, End: end}})
 	}
 }
 
 func operatorLength(text string) int {
-	if len(text) < 2 || text[0] == ',' || text[0] == ';' {
+	if len(text) < 2 || text[1] == ' ' || wordBytes[text[1]] {
 		return 1
 	}
 	if len(text) > 2 {
@@ -107,20 +149,20 @@ func operatorLength(text string) int {
 }
 
 func (l *lexer) word() {
-	start, end := l.at, l.at+1
-	for end < len(l.text) && isWordByte(l.text[end]) {
+	text, start, end := l.text, l.at, l.at+1
+	for end < len(text) && wordBytes[text[end]] {
 		end++
 	}
-	if l.at = end; l.python && end-start <= 2 && l.follows(0, `"'`) {
+	if l.at = end; l.python && l.follows(0, `"'`) && end-start <= 2 {
 		if prefix := strings.ToLower(l.text[start:end]); strings.Trim(prefix, "rbuf") == "" {
 			l.quoted(strings.Contains(prefix, "f"), strings.Contains(prefix, "r"))
 			return
 		}
 	}
 	if l.text[start]-'0' < 10 {
-		l.emit(token{kind: number}, start, end)
+		l.emit(number, start, end)
 	} else {
-		l.emit(token{kind: word}, start, end)
+		l.emit(word, start, end)
 	}
 }
 
@@ -150,7 +192,7 @@ func (l *lexer) pattern() bool {
 			inClass = c == '['
 		case c == '/' && !inClass:
 			l.note(source.Literal, l.at+1, i)
-			l.emit(token{kind: literal, raw: true}, l.at+1, i)
+			l.emit(literal, l.at+1, i).raw = true
 			for l.at++; l.follows(0, "dgimsuvy"); {
 				l.at++
 			}
@@ -174,12 +216,18 @@ func (l *lexer) quoted(isTemplate, raw bool) {
 	l.literal(quote, raw, false)
 }
 
+// literalStops are the bytes that may end a literal or a part of it, and the backslash.
+var literalStops = [256]bool{'"': true, '\'': true, '`': true, '\n': true, '\\': true, '{': true, '$': true}
+
 // literal reads up to the quote, or to a template's next piece of code. It reports whether there is one.
 func (l *lexer) literal(quote string, raw, isTemplate bool) (code bool) {
 	end, after := l.at, 0
 	multiline := len(quote) == 3 || quote == "`"
 	for ; end < len(l.text); end++ {
 		c := l.text[end]
+		if !literalStops[c] {
+			continue
+		}
 		if c == quote[0] && strings.HasPrefix(l.text[end:], quote) {
 			after = len(quote)
 			break
@@ -195,7 +243,7 @@ func (l *lexer) literal(quote string, raw, isTemplate bool) (code bool) {
 	}
 	end = min(end, len(l.text))
 	l.note(source.Literal, l.at, end)
-	l.emit(token{kind: literal, raw: raw}, l.at, end)
+	l.emit(literal, l.at, end).raw = raw
 	l.at += after
 	return code
 }
@@ -212,7 +260,7 @@ func (l *lexer) resumeTemplate() {
 func (l *lexer) push(char byte, end int, b bracket) {
 	b.index = int32(len(l.tokens))
 	l.open = append(l.open, b)
-	l.emit(token{kind: opening, char: char}, l.at, end)
+	l.emit(opening, l.at, end).char = char
 }
 
 // close ends the innermost bracket with a token that ends at the offset.
@@ -231,10 +279,9 @@ func (l *lexer) innermost(n int) byte {
 }
 
 // closeBracket also ends a few brackets left open inside. One with no partner is dropped.
-func (l *lexer) closeBracket(c byte) {
+func (l *lexer) closeBracket(partner byte) {
 	const forgiven = 3
 	l.at++
-	partner := "([{"[strings.IndexByte(")]}", c)]
 	for n := 0; n < forgiven && l.innermost(n) != template && l.innermost(n) != indented; n++ {
 		if l.innermost(n) != partner {
 			continue
@@ -250,12 +297,11 @@ func (l *lexer) closeBracket(c byte) {
 }
 
 func (l *lexer) newLine() {
-	l.at++
-	start := l.at
-	for l.at < len(l.text) && (l.text[l.at] == ' ' || l.text[l.at] == '\t') {
-		l.at++
+	text, start, end := l.text, l.at+1, l.at+1
+	for end < len(text) && (text[end] == ' ' || text[end] == '\t') {
+		end++
 	}
-	l.first = true
+	l.at, l.first = end, true
 	if !l.python || l.follows(0, "\n#/") || l.innermost(0) != 0 && l.innermost(0) != indented {
 		return
 	}

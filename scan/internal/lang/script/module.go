@@ -29,7 +29,8 @@ type Module struct {
 	printed  flow.Value
 
 	spareArguments spares[arguments]
-	spareScopes    spares[scope]
+	spareSites     spares[site]
+	spareCalls     spares[activation]
 }
 
 // unit is one piece of code in a module.

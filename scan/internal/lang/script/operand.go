@@ -20,6 +20,8 @@ func (c *cursor) operand() value {
 		}
 		t := c.peek()
 		switch {
+		case t.kind != operator && t.kind != opening, t.char == ',':
+			return v
 		case t.kind == operator && (t.char == '.' && t.end-t.start == 1 || c.sees("?.")):
 			if c.at++; c.peek().kind != word {
 				continue
@@ -43,7 +45,7 @@ func (c *cursor) operand() value {
 			args.add(c.primary())
 			args.at = c.since(start)
 			v = c.call(v, args)
-		case t.kind == operator && (c.sees("=") || c.sees("+=") || c.sees(":=") || c.sees("||=") || c.sees("??=")) && c.at > start:
+		case t.kind == operator && isAssignment(c.spell(t)) && c.at > start:
 			return c.assignment(start, v, owner, key)
 		case t.char == '<' && !c.python && c.skipTypeArguments():
 		case t.kind == operator && (c.sees("++") || c.sees("--") || c.sees("!") && !t.first):
@@ -53,6 +55,10 @@ func (c *cursor) operand() value {
 		}
 	}
 	return v
+}
+
+func isAssignment(operator string) bool {
+	return operator == "=" || operator == "+=" || operator == ":=" || operator == "||=" || operator == "??="
 }
 
 // skipTypeArguments moves past the "<T>" of "f<T>(x)".
@@ -142,8 +148,8 @@ func (c *cursor) assignment(start int, old, owner value, key string) value {
 
 // invoke reads the arguments of a call and makes it: of a function, or of the method with that name.
 func (c *cursor) invoke(callee value, method string, start int) (result value) {
-	args, inner := c.spareArguments.take(), c.enter()
-	*args = arguments{start: start, object: object{items: args.items[:0], fields: table{entries: args.fields.entries[:0]}}}
+	args, inner := c.newArguments(), c.enter()
+	args.start = start
 	inner.items(&args.object, '(')
 	if args.at = c.since(start); method == "" {
 		result = c.call(callee, args)

@@ -165,6 +165,11 @@ func (c *cursor) pairs(list value) *object {
 	return all
 }
 
+// copy returns a list or a dictionary that has no spare room. The original must not be used again until it is emptied.
+func (o *object) copy() *object {
+	return &object{items: append([]value(nil), o.items...), fields: table{append([]entry(nil), o.fields.entries...), o.fields.index}, taint: o.taint}
+}
+
 func (o *object) add(item value) {
 	if o.taint = o.taint.With(item.flat().Taint); len(o.items) < mostItems {
 		o.items = append(o.items, item)
