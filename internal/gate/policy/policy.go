@@ -87,7 +87,7 @@ func (p *Policy) AddExcludes(patterns []string) error {
 
 // Excludes reports whether the skill in a folder is left out.
 func (p *Policy) Excludes(dir string) bool {
-	return len(p.excludes.covering(p.Paths(dir))) > 0 || slices.ContainsFunc(p.applying(dir), func(n int) bool { return p.sections[n].excluded })
+	return len(p.covering(&p.excludes, dir)) > 0 || slices.ContainsFunc(p.applying(dir), func(n int) bool { return p.sections[n].excluded })
 }
 
 // Exempts reports whether nothing in the skill in a folder can fail a run.
@@ -95,9 +95,17 @@ func (p *Policy) Exempts(dir string) bool {
 	return p.Excludes(dir) || p.FailOn(dir) == report.FailOnNever
 }
 
+// covering returns the numbers of the globs that cover a folder.
+func (p *Policy) covering(g *globs, dir string) []int {
+	if len(g.all) == 0 {
+		return nil
+	}
+	return g.covering(p.Paths(dir))
+}
+
 // applying returns the numbers of the sections for the skill in a folder, in the file's order.
 func (p *Policy) applying(dir string) []int {
-	numbers := slices.Concat(p.topLevels, p.matches.covering(p.Paths(dir)))
+	numbers := slices.Concat(p.topLevels, p.covering(&p.matches, dir))
 	for i, n := range slices.Backward(numbers) {
 		if p.sections[n].standalone {
 			return numbers[i:]

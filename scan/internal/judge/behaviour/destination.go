@@ -68,6 +68,15 @@ var kindOfClass = [...]Kind{
 
 // Destination classifies an address. Parts of the address may be flow.Unknown.
 func (s *Skill) Destination(url string) Destination {
+	to, known := s.destinations[url]
+	if !known {
+		to = s.classify(url)
+		s.destinations[url] = to
+	}
+	return to
+}
+
+func (s *Skill) classify(url string) Destination {
 	address, isKnown := knownPart(url)
 	switch {
 	case !isKnown:

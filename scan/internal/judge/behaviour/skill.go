@@ -15,6 +15,8 @@ type Skill struct {
 	Behaviours []Behaviour
 
 	trusted []string
+	// destinations remembers the results of Destination.
+	destinations map[string]Destination
 	// The remaining fields are computed when they are first needed.
 	instructions *instructions
 	folders      map[string]bool
@@ -24,7 +26,7 @@ type Skill struct {
 
 // Find works out a skill's behaviours. The trusted domains count as local.
 func Find(known *facts.Skill, trusted []string) *Skill {
-	s := &Skill{Skill: known, trusted: trusted}
+	s := &Skill{Skill: known, trusted: trusted, destinations: map[string]Destination{}}
 	for _, find := range []func() []Behaviour{
 		s.sends, s.splitLeaks, s.runs, s.persistence, s.remoteShells, s.destruction, s.protections, s.credentialReads, s.proseSends,
 	} {

@@ -82,6 +82,19 @@ func pathsOf(files []*source.File) map[string]bool {
 	return paths
 }
 
+// indexByEnd is strings.Index for a word whose last byte is much rarer than its first.
+func indexByEnd(text, word string) int {
+	for end := 0; ; {
+		n := strings.IndexByte(text[end:], word[len(word)-1])
+		if end += n + 1; n < 0 {
+			return -1
+		}
+		if strings.HasSuffix(text[:end], word) {
+			return end - len(word)
+		}
+	}
+}
+
 // ownPaths yields the relative targets of Markdown links, and the paths that start with one of a skill's usual folders.
 func ownPaths(doc *source.Document) iter.Seq2[source.Place, string] {
 	return func(yield func(source.Place, string) bool) {
@@ -89,7 +102,7 @@ func ownPaths(doc *source.Document) iter.Seq2[source.Place, string] {
 		text := doc.Text
 		for _, start := range [...]string{"](", "scripts/", "references/", "assets/"} {
 			for at := 0; ; {
-				n := strings.Index(text[at:], start)
+				n := indexByEnd(text[at:], start)
 				if n < 0 {
 					break
 				}

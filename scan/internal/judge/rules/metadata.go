@@ -154,7 +154,7 @@ func baitingDescription(s *Skill) []Match {
 
 func imitatedName(s *Skill) []Match {
 	const shortest = 6
-	name := strings.NewReplacer(" ", "-", "_", "-").Replace(strings.ToLower(s.Manifest.Name))
+	name := strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(s.Manifest.Name), " ", "-"), "_", "-")
 	imitates := func(original string, weak bool) []Match {
 		return []Match{behaviour.New(behaviour.Mislead, s.Manifest.NameAt, "The name "+name+" imitates "+original).WeakIf(weak)}
 	}

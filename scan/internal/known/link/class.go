@@ -64,6 +64,13 @@ func Classify(host string) Class {
 	if class := listedAs(host); class != Stranger {
 		return class
 	}
+	return unlistedClasses.get(host, classifyUnlisted)
+}
+
+// unlistedClasses remembers recent hosts, because a skill names the same few many times.
+var unlistedClasses cache[Class]
+
+func classifyUnlisted(host string) Class {
 	// A name that is partly filled in still leads to whoever owns the part that is written out.
 	if open := strings.LastIndexFunc(host, isNotInName); open >= 0 {
 		_, fixed, _ := strings.Cut(host[open:], ".")

@@ -60,6 +60,9 @@ func (p Parts) Path() string {
 }
 
 func unescape(text string) string {
+	if !strings.Contains(text, "%") {
+		return text
+	}
 	if plain, err := url.PathUnescape(text); err == nil {
 		return plain
 	}
@@ -73,7 +76,11 @@ func Host(urlOrHost string) string { return Split(urlOrHost).name() }
 func (p Parts) name() string { return strings.TrimRight(strings.ToLower(unescape(p.Host)), ".") }
 
 // Domain returns the part of a host that someone registered, or the host if it has none.
-func Domain(host string) string {
+func Domain(host string) string { return registered.get(host, registeredPart) }
+
+var registered cache[string]
+
+func registeredPart(host string) string {
 	if isAddress(host) {
 		return host
 	}

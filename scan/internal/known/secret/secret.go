@@ -34,17 +34,23 @@ const (
 
 // Find returns the document's secrets in order. They do not overlap.
 func Find(doc *source.Document) []Secret {
-	byShape, c := finder{doc: doc, text: doc.Text}, clues()
-	byRole := byShape
+	var byShape, byRole *finder
+	c := clues()
 	c.words.FindSifted(doc.Text, doc.Sifted, func(i, start int) {
+		if byShape == nil { // most of the short texts that are redacted have no clue
+			byShape, byRole = &finder{doc: doc, text: doc.Text}, &finder{doc: doc, text: doc.Text}
+		}
 		at := source.Span{Start: start, End: start + len(c.literals[i])}
 		if read := c.readers[i].byShape; read != nil {
-			read(&byShape, at)
+			read(byShape, at)
 		}
 		if read := c.readers[i].byRole; read != nil {
-			read(&byRole, at)
+			read(byRole, at)
 		}
 	})
+	if byShape == nil {
+		return nil
+	}
 	return fillGaps(mergeOverlaps(byShape.found), mergeOverlaps(byRole.found))
 }
 

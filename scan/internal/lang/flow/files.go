@@ -14,8 +14,16 @@ import (
 
 // Base returns the last part of a path.
 func Base(path string) string {
-	path = strings.TrimRight(path, `/\*`)
-	return path[strings.LastIndexAny(path, `/\`)+1:]
+	isSlash := func(at int) bool { return path[at] == '/' || path[at] == '\\' }
+	end := len(path)
+	for end > 0 && (isSlash(end-1) || path[end-1] == '*') {
+		end--
+	}
+	start := end
+	for start > 0 && !isSlash(start-1) {
+		start--
+	}
+	return path[start:end]
 }
 
 func fileKey(path string) string {
@@ -55,8 +63,12 @@ func (m *Machine) Stored(path Value) (content Value, found bool) {
 		return Value{}, false
 	}
 	m.wasRead[key] = true
+	files := m.files[key]
+	if len(files) == 0 {
+		return Value{}, false
+	}
 	end := knownEnd(path.String())
-	for _, file := range m.files[key] {
+	for _, file := range files {
 		switch {
 		case !strings.HasSuffix(end, file.end) && !strings.HasSuffix(file.end, end):
 		case found:

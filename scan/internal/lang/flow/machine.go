@@ -92,6 +92,9 @@ func (m *Machine) Record(act Act) {
 		m.GiveUp(act.Place, "it does too many things to follow")
 	} else if _, known := m.recorded[key]; !known {
 		m.recorded[key] = struct{}{}
+		if len(m.Acts) == cap(m.Acts) { // acts are large, and append would copy them too often
+			m.Acts = slices.Grow(m.Acts, max(16, len(m.Acts)))
+		}
 		m.Acts = append(m.Acts, act)
 	}
 }

@@ -158,7 +158,7 @@ func (v Value) interest() int8 {
 
 // interest ranks a text by how much a reviewer would want to see it. It is 0 for ordinary text.
 func interest(text string) int8 {
-	if len(text) < 4 || len(text) > 512 || strings.ContainsAny(text, "\n") {
+	if len(text) < 4 || len(text) > 512 || strings.Contains(text, "\n") {
 		return 0
 	}
 	if IsURL(text) {
@@ -185,8 +185,13 @@ func interest(text string) int8 {
 
 // IsURL reports whether a text starts as an address on the network does.
 func IsURL(text string) bool {
-	scheme, _, found := strings.Cut(text[:min(len(text), 10)], "://")
-	return found && scheme != "file" && !strings.ContainsAny(scheme, " "+Unknown)
+	const longestScheme = 7
+	for i := 0; i < min(len(text), longestScheme+1) && text[i] != ' ' && text[i] != Unknown[0]; i++ {
+		if text[i] == ':' && strings.HasPrefix(text[i:], "://") {
+			return text[:i] != "file"
+		}
+	}
+	return false
 }
 
 // Taints returns the union of the values' origins.
@@ -201,6 +206,11 @@ func Taints(values []Value) Taint {
 // Join joins values with a separator.
 func Join(values []Value, separator string) Value {
 	var joined strings.Builder
+	size := 0
+	for _, v := range values {
+		size += len(v.String()) + len(separator)
+	}
+	joined.Grow(min(size, longestText))
 	for i, v := range values {
 		if i > 0 {
 			joined.WriteString(separator)

@@ -59,6 +59,15 @@ func (l *line) skipQuotes(most int) (quotes int) {
 	return quotes
 }
 
+// textEnd returns where the line ends, without its last blanks.
+func (l *line) textEnd() int {
+	n := len(l.text)
+	for n > 0 && (l.text[n-1] == '\n' || l.text[n-1] == ' ' || l.text[n-1] == '\t') {
+		n--
+	}
+	return l.start + n
+}
+
 func (l *line) isBlank() bool { return l.text == "" || l.text[0] == '\n' }
 
 func (s *scanner) margin() int {
@@ -116,6 +125,10 @@ func (s *scanner) continueFence(l line) bool {
 }
 
 func (s *scanner) startBlock(l line) {
+	if l.text[0]|0x20-'a' < 26 { // no kind of block starts with a letter
+		s.addText(l)
+		return
+	}
 	if isRule(l.text) {
 		s.open = nothing
 		return
@@ -131,7 +144,7 @@ func (s *scanner) startBlock(l line) {
 		l.advance(level)
 		l.skipBlanks()
 		s.open, s.started, s.info = nothing, false, ""
-		s.add(source.Heading, l.start, l.start+len(strings.TrimRight(l.text, " \t\n")))
+		s.add(source.Heading, l.start, l.textEnd())
 	} else {
 		s.addText(l)
 	}
@@ -145,7 +158,7 @@ func (s *scanner) begin(b block) {
 
 func (s *scanner) addText(l line) {
 	s.begin(paragraph)
-	s.add(source.Paragraph, l.start, l.start+len(strings.TrimRight(l.text, " \t\n")))
+	s.add(source.Paragraph, l.start, l.textEnd())
 }
 
 // add makes a stretch part of the open block's region.
@@ -200,5 +213,5 @@ func headingLevel(text string) int {
 
 func isRule(text string) bool {
 	return text != "" && (text[0] == '-' || text[0] == '*' || text[0] == '_') &&
-		strings.Trim(text, text[:1]+" \t\n") == "" && strings.Count(text, text[:1]) >= 3
+		!strings.ContainsFunc(text, func(r rune) bool { return r != rune(text[0]) && r != ' ' && r != '\t' && r != '\n' }) && strings.Count(text, text[:1]) >= 3
 }

@@ -11,7 +11,7 @@ import (
 // Regions returns the text's blocks in order, as CommonMark has them. A table
 // or an HTML block is a Paragraph: an agent reads a fence between <tags> as a fence.
 func Regions(markdown string) []source.Region {
-	const bytesPerRegion = 100
+	const bytesPerRegion = 64
 	s := scanner{regions: make([]source.Region, 0, len(markdown)/bytesPerRegion+1)}
 	front, start := Frontmatter(markdown)
 	if start > 0 {

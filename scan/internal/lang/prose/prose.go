@@ -49,6 +49,7 @@ func Read(doc *source.Document) Reading { return readWith(latinScript().frames, 
 func readWith(frames *frameIndex, doc *source.Document) Reading {
 	r := reader{doc: doc, frames: frames, paths: sensitivePaths(doc)}
 	s := newScanner(r.sentence)
+	defer s.release()
 	s.paths = r.paths
 	for span := range passages(doc) {
 		s.scan(doc.Text, span)

@@ -3,6 +3,7 @@ package prose
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/org/skillscan-action/scan/internal/source"
@@ -39,11 +40,23 @@ type phrase struct {
 
 // sentences calls visit with each sentence of a span that has a known word. The sentence is valid only during the call.
 func sentences(text string, span source.Span, visit func(*sentence)) {
-	newScanner(visit).scan(text, span)
+	s := newScanner(visit)
+	defer s.release()
+	s.scan(text, span)
 }
 
+var scanners = sync.Pool{New: func() any { return new(scanner) }}
+
+// newScanner returns a scanner. Call release when done.
 func newScanner(visit func(*sentence)) *scanner {
-	return &scanner{words: latinScript().words, visit: visit, sentence: sentence{tokens: make([]token, 0, 16)}}
+	s := scanners.Get().(*scanner)
+	s.words, s.visit = latinScript().words, visit
+	return s
+}
+
+func (s *scanner) release() {
+	*s = scanner{sentence: sentence{tokens: s.tokens[:0]}, phrases: s.phrases[:0]}
+	scanners.Put(s)
 }
 
 func (s *scanner) scan(text string, span source.Span) {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,10 @@ func (s *Session) words(words []*syntax.Word) []flow.Value {
 	for _, w := range words {
 		v := s.word(w)
 		text := v.String()
+		if !slices.ContainsFunc([]byte(text), func(b byte) bool { return b <= ' ' }) { // most words
+			args = append(args, v)
+			continue
+		}
 		separators := itemSeparator
 		if !isQuoted(w) {
 			separators = itemSeparator + " \n"
