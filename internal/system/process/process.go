@@ -25,33 +25,32 @@ func Version() string {
 const (
 	// headroom is the least that may be allocated between two collections.
 	headroom = 64 << 20
-	// largeHeap is the size at which saving memory starts to matter more than saving time.
-	// A scan of 50,000 skills keeps over 200 MiB live at times, and should fit in 400 MB.
-	largeHeap = 340 << 20
-	// leastPercent is how much any heap may grow between two collections, so that their cost stays in proportion to the work.
-	leastPercent = 40
+	// modestMemory is what the process tries to stay within. A scan of 50,000 skills should fit in 400 MB.
+	modestMemory = 350 << 20
 	// smallestHeap is the size that the runtime assumes for any smaller heap when it applies the percentage.
 	smallestHeap = 4 << 20
 )
 
 // PaceCollector makes the garbage collector wait for at least 64 MiB of new allocations.
 // A scan allocates much and keeps little, so with Go's default the collector would run all the time.
-// A large heap is collected sooner than by default. Setting GOGC turns all of this off.
+// A large heap is collected sooner than by default. Setting GOGC or GOMEMLIMIT turns all of this off.
 func PaceCollector() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		pace(0)
 	}
 }
 
-// growthPercent returns how much the heap may grow before the next collection. Go's default is 100.
-func growthPercent(live int64) int {
+// pacing returns how much the heap may grow before the next collection, and the soft limit on all memory.
+// The limit rises with the live heap, so that the collector's cost stays in proportion to the work.
+func pacing(live int64) (growthPercent int, limit int64) {
 	live = max(live, smallestHeap)
-	growth := max(headroom, min(live, largeHeap-live))
-	return max(leastPercent, int(100*growth/live))
+	return int(100 * max(headroom, live) / live), max(modestMemory, live*3/2)
 }
 
 func pace(live uint64) {
-	debug.SetGCPercent(growthPercent(int64(live)))
+	growthPercent, limit := pacing(int64(live))
+	debug.SetGCPercent(growthPercent)
+	debug.SetMemoryLimit(limit)
 	// Nothing refers to this block, so the next collection frees it and calls the function.
 	runtime.AddCleanup(new([64]byte), func(struct{}) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}

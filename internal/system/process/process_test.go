@@ -2,10 +2,14 @@ package process
 
 import "testing"
 
-func TestGrowthPercent(t *testing.T) {
-	for liveMiB, want := range map[int64]int{0: 1600, 32: 200, 64: 100, 170: 100, 200: 70, 250: 40, 4000: 40} {
-		if got := growthPercent(liveMiB << 20); got != want {
-			t.Errorf("with %d MiB live, the heap may grow by %d%%, want %d%%", liveMiB, got, want)
+func TestPacing(t *testing.T) {
+	for _, c := range []struct {
+		liveMiB  int64
+		percent  int
+		limitMiB int64
+	}{{0, 1600, 350}, {32, 200, 350}, {64, 100, 350}, {200, 100, 350}, {4000, 100, 6000}} {
+		if percent, limit := pacing(c.liveMiB << 20); percent != c.percent || limit != c.limitMiB<<20 {
+			t.Errorf("with %d MiB live: got %d%% and %d MiB, want %d%% and %d MiB", c.liveMiB, percent, limit>>20, c.percent, c.limitMiB)
 		}
 	}
 }

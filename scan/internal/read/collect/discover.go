@@ -19,12 +19,7 @@ type discovery struct {
 	// walked are the folders where a walk started, and linked those that links lead to.
 	walked map[string]bool
 	linked []string
-	// kept counts the entries in listings.
-	kept int
 }
-
-// mostKept bounds the memory that is spent to save listing a folder twice.
-const mostKept = 500_000
 
 // Discover returns, sorted, the folders of the units at or under dir, each by its path without links.
 // It adds the places where a skill may be that cannot be read, and any unit above dir that dir is a part of.
@@ -73,7 +68,7 @@ func (d *discovery) covers(dir string) bool {
 }
 
 func (d *discovery) walk(parent tree.Dir, name string, inSkill bool) error {
-	dir, entries, err := parent.Enter(name, nil)
+	dir, entries, err := parent.Enter(name)
 	if err != nil {
 		if !inSkill { // a skill reports the folders in it that cannot be read
 			d.found = append(d.found, path.Join(parent.Path, name))
@@ -85,10 +80,6 @@ func (d *discovery) walk(parent tree.Dir, name string, inSkill bool) error {
 		d.found, inSkill = append(d.found, dir.Path), true
 	} else if !inSkill && d.folder(dir.Path, entries).kind != "" { // a skill holds all that is in its folder
 		d.found = append(d.found, dir.Path)
-	}
-	if inSkill && d.kept < mostKept {
-		d.kept += len(entries)
-		d.listings.Store(dir.Path, entries)
 	}
 	for _, entry := range entries {
 		switch name := entry.Name(); {

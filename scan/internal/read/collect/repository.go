@@ -45,8 +45,6 @@ type Repository struct {
 	taskFiles sync.Map
 	// names remembers the results of namesIn.
 	names sync.Map
-	// listings are those that Discover made of skills' folders, each kept for its first reader.
-	listings sync.Map
 }
 
 // Open returns the repository at the root of a file system.

@@ -72,11 +72,7 @@ type reader struct {
 // What cannot be read is noted: it fails only if there is no such folder.
 func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits) (*Skill, error) {
 	rd := r.newReader(ctx, dir, limits)
-	var info fs.FileInfo
-	var err error
-	if _, listed := r.listings.Load(dir); !listed { // or else it is known to be a folder
-		info, err = fs.Lstat(r.fsys, dir)
-	}
+	info, err := fs.Lstat(r.fsys, dir)
 	switch {
 	case r.absentAbove(dir) != "":
 		rd.unread(".", "submodule", source.NoteAbsent, submoduleAbsent)
@@ -105,13 +101,8 @@ func (r *Repository) newReader(ctx context.Context, dir string, limits unwrap.Li
 
 func (r *reader) readFolder() {
 	dir := r.skill.Dir
-	kept, _ := r.listings.Load(dir)
-	entries, _ := kept.([]fs.DirEntry)
-	if entries == nil {
-		if entries, _ = fs.ReadDir(r.fsys, dir); entries != nil { // walk reports the error
-			r.listings.Store(dir, entries)
-		}
-	}
+	opened, entries, err := tree.Top(r.fsys).Enter(dir)
+	defer opened.Close()
 	f := r.folder(dir, entries)
 	if r.plugin = dir; !f.isPlugin {
 		r.plugin = r.pluginAbove(dir)
@@ -121,7 +112,7 @@ func (r *reader) readFolder() {
 		r.readAgentFiles(f)
 		return
 	}
-	r.walk(tree.Top(r.fsys), dir, ".")
+	r.readEntries(opened, entries, err, ".")
 	r.noteAbsent(r.absent())
 	r.assignRoles(f.isPlugin)
 }
@@ -133,14 +124,17 @@ func (r *reader) holds(name string) bool {
 
 // walk reads a folder as the given path of the skill: its SKILL.md, its other files, then its folders.
 func (r *reader) walk(parent tree.Dir, name, as string) {
-	kept, _ := r.listings.LoadAndDelete(path.Join(parent.Path, name))
-	known, _ := kept.([]fs.DirEntry)
-	dir, entries, err := parent.Enter(name, known)
+	dir, entries, err := parent.Enter(name)
+	defer dir.Close()
+	r.readEntries(dir, entries, err, as)
+}
+
+// readEntries is walk for a folder that has been entered, with the error of entering it.
+func (r *reader) readEntries(dir tree.Dir, entries []fs.DirEntry, err error, as string) {
 	if err != nil {
 		r.unread(as, "folder", source.NoteUnreadable, fspath.Cause(err).Error())
 		return
 	}
-	defer dir.Close()
 	r.walked[dir.Path] = true
 	if dir.Path != "." && tree.Has(entries, ".gitmodules") {
 		r.noteAbsent(r.absentSubmodules(dir.Path))

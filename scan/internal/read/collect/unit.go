@@ -191,10 +191,14 @@ func (r *Repository) localPlugins(dir string, entries []fs.DirEntry) map[string]
 		return known.(map[string][]manifest.Entry)
 	}
 	var files []agentFile
-	if entries == nil {
+	wasListed := entries != nil
+	if !wasListed {
 		entries, _ = fs.ReadDir(r.fsys, dir)
 	}
 	finder{r, marketplaceIndex(), map[string]bool{}, &files}.in(dir, ".", entries)
+	if wasListed && len(files) == 0 { // most folders, and not worth remembering
+		return nil
+	}
 	var plugins map[string][]manifest.Entry
 	if len(files) > 0 {
 		plugins = map[string][]manifest.Entry{}

@@ -24,10 +24,17 @@ func (d Dir) hold(name string) (*os.File, error) {
 		}
 		return os.NewFile(uintptr(fd), d.held.Name()+"/"+name), nil
 	}
-	if disk, onDisk := d.fsys.(Disk); onDisk {
-		return disk.OpenFile(name, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NONBLOCK, 0)
+	disk, onDisk := d.fsys.(Disk)
+	if !onDisk {
+		return nil, nil
 	}
-	return nil, nil
+	found, err := disk.OpenFile(name, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer found.Close()
+	// Listing a folder that os.Root has opened would stat each of its entries.
+	return Dir{held: found}.hold(".")
 }
 
 // Open opens a file. Its name is given as for Enter.
