@@ -31,7 +31,7 @@ const (
 	smallestHeap = 4 << 20
 )
 
-// PaceCollector makes the garbage collector wait for at least 64 MiB of new allocations.
+// PaceCollector makes the garbage collector wait for 64 MiB of new allocations, or four times the live heap.
 // A scan allocates much and keeps little, so with Go's default the collector would run all the time.
 // A large heap is collected sooner than by default. Setting GOGC or GOMEMLIMIT turns all of this off.
 func PaceCollector() {
@@ -44,7 +44,7 @@ func PaceCollector() {
 // The limit rises with the live heap, so that the collector's cost stays in proportion to the work.
 func pacing(live int64) (growthPercent int, limit int64) {
 	live = max(live, smallestHeap)
-	return int(100 * max(headroom, live) / live), max(modestMemory, live*3/2)
+	return int(100 * max(headroom, 4*live) / live), max(modestMemory, live*3/2)
 }
 
 func pace(live uint64) {

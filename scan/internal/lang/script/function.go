@@ -76,9 +76,7 @@ func (s *spares[T]) give(spare *T) { *s = append(*s, spare) }
 // newArguments returns an empty list. Give it back to spareArguments afterwards.
 func (c *cursor) newArguments() *arguments {
 	args := c.spareArguments.take()
-	items, entries := args.items[:0], args.fields.entries[:0]
-	*args = arguments{}
-	args.items, args.fields.entries = items, entries
+	args.items, args.fields.entries, args.fields.index, args.taint = args.items[:0], args.fields.entries[:0], nil, nil
 	return args
 }
 

@@ -27,6 +27,8 @@ type Module struct {
 	starred  []value
 	uncalled []*function
 	printed  flow.Value
+	// lexed holds the tokens of the code that was last given to Evaluate.
+	lexed []token
 
 	spareArguments spares[arguments]
 	spareSites     spares[site]
@@ -48,8 +50,17 @@ func NewModule(m *flow.Machine, language source.Language, importer Importer) *Mo
 
 // Evaluate returns what the code prints. It adds the code's comments and literals to regions, unless that is nil.
 func (m *Module) Evaluate(code flow.Code, regions *[]source.Region) flow.Value {
-	u := &unit{Module: m, code: code, text: code.String()}
-	u.tokens = lex(u.text, m.python, regions)
+	m.lexed = lex(code.String(), m.python, regions)
+	return m.run(code, m.lexed)
+}
+
+// Restart evaluates the same text again, in a new module. Only the code's arguments and input may differ.
+func (m *Module) Restart(code flow.Code) flow.Value {
+	return (&Module{machine: m.machine, importer: m.importer, python: m.python}).run(code, m.lexed)
+}
+
+func (m *Module) run(code flow.Code, tokens []token) flow.Value {
+	u := &unit{Module: m, code: code, text: code.String(), tokens: tokens}
 	if len(u.tokens) >= mostTokens {
 		m.machine.GiveUp(code.At, "its code is too long to follow")
 	}

@@ -221,6 +221,9 @@ func (t *table) set(name string, v value) {
 		*old = v
 		return
 	}
+	if t.entries == nil {
+		t.entries = make([]entry, 0, 4)
+	}
 	t.entries = append(t.entries, entry{name, v})
 	if len(t.entries) == indexFrom {
 		t.index = make(map[string]int, 2*indexFrom)

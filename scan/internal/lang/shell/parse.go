@@ -35,12 +35,20 @@ func (r *guardedReader) Read(p []byte) (int, error) {
 		return n, err
 	}
 	for _, b := range p[:n] {
-		if b < '0' && b != '/' && b != '.' || b == ';' || b == '<' || b == '>' || b >= '[' && b <= '`' || b >= '{' && b <= '~' {
-			r.nodes++
-		}
+		r.nodes += int(mayStartNode[b])
 	}
 	return n, err
 }
+
+// mayStartNode has 1 for each byte that may start a node of the syntax tree.
+var mayStartNode = func() (table [256]uint8) {
+	for b := range table {
+		if b < '0' && b != '/' && b != '.' || b == ';' || b == '<' || b == '>' || b >= '[' && b <= '`' || b >= '{' && b <= '~' {
+			table[b] = 1
+		}
+	}
+	return table
+}()
 
 // parse returns the statements up to the first error.
 func parse(text string) (statements []*syntax.Stmt, err error) {

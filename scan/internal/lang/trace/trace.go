@@ -174,17 +174,20 @@ func (t *tracer) start(doc *source.Document, language source.Language, call flow
 		t.FromTest = t.FromTest || isTestFile(doc)
 		before, first := len(t.Acts), s.module == nil && doc.Regions == nil && language == doc.Language
 		var printed flow.Value
-		if language == source.Python || language == source.JavaScript {
-			module, regions := script.NewModule(t.Machine, language, t.load), &doc.Regions
-			if s.module == nil {
-				s.module = module
-			}
+		switch {
+		case s.module != nil:
+			printed = s.module.Restart(code)
+		case language == source.Python || language == source.JavaScript:
+			regions := &doc.Regions
 			if !first {
 				regions = nil
 			}
-			printed = module.Evaluate(code, regions)
-		} else if printed = t.Evaluate(language, code); first {
-			doc.Regions = lineComments(doc.Text)
+			s.module = script.NewModule(t.Machine, language, t.load)
+			printed = s.module.Evaluate(code, regions)
+		default:
+			if printed = t.Evaluate(language, code); first {
+				doc.Regions = lineComments(doc.Text)
+			}
 		}
 		if first {
 			t.Guard = nil

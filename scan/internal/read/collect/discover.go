@@ -68,7 +68,7 @@ func (d *discovery) covers(dir string) bool {
 }
 
 func (d *discovery) walk(parent tree.Dir, name string, inSkill bool) error {
-	dir, entries, err := parent.Enter(name)
+	dir, entries, err := parent.Enter(name, "")
 	if err != nil {
 		if !inSkill { // a skill reports the folders in it that cannot be read
 			d.found = append(d.found, path.Join(parent.Path, name))
@@ -80,6 +80,9 @@ func (d *discovery) walk(parent tree.Dir, name string, inSkill bool) error {
 		d.found, inSkill = append(d.found, dir.Path), true
 	} else if !inSkill && d.folder(dir.Path, entries).kind != "" { // a skill holds all that is in its folder
 		d.found = append(d.found, dir.Path)
+	}
+	if inSkill {
+		d.listings.Store(dir.Path, tree.Pack(entries))
 	}
 	for _, entry := range entries {
 		switch name := entry.Name(); {

@@ -45,6 +45,8 @@ type Repository struct {
 	taskFiles sync.Map
 	// names remembers the results of namesIn.
 	names sync.Map
+	// listings are those that Discover made of skills' folders, each kept for its first reader.
+	listings sync.Map
 }
 
 // Open returns the repository at the root of a file system.
@@ -105,6 +107,13 @@ func (r *Repository) smallText(name string) string {
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(file, longest))
 	return textfile.Decode(data)
+}
+
+// openFolder opens and lists a folder. Close it after use.
+func (r *Repository) openFolder(parent tree.Dir, name string) (tree.Dir, []fs.DirEntry, error) {
+	kept, _ := r.listings.LoadAndDelete(path.Join(parent.Path, name))
+	known, _ := kept.(tree.Listing)
+	return parent.Enter(name, known)
 }
 
 // namesIn returns the names in a folder, in lower case.

@@ -72,7 +72,11 @@ type reader struct {
 // What cannot be read is noted: it fails only if there is no such folder.
 func (r *Repository) Read(ctx context.Context, dir string, limits unwrap.Limits) (*Skill, error) {
 	rd := r.newReader(ctx, dir, limits)
-	info, err := fs.Lstat(r.fsys, dir)
+	var info fs.FileInfo
+	var err error
+	if _, listed := r.listings.Load(dir); !listed { // or else it is known to be a folder
+		info, err = fs.Lstat(r.fsys, dir)
+	}
 	switch {
 	case r.absentAbove(dir) != "":
 		rd.unread(".", "submodule", source.NoteAbsent, submoduleAbsent)
@@ -101,7 +105,7 @@ func (r *Repository) newReader(ctx context.Context, dir string, limits unwrap.Li
 
 func (r *reader) readFolder() {
 	dir := r.skill.Dir
-	opened, entries, err := tree.Top(r.fsys).Enter(dir)
+	opened, entries, err := r.openFolder(tree.Top(r.fsys), dir)
 	defer opened.Close()
 	f := r.folder(dir, entries)
 	if r.plugin = dir; !f.isPlugin {
@@ -124,7 +128,7 @@ func (r *reader) holds(name string) bool {
 
 // walk reads a folder as the given path of the skill: its SKILL.md, its other files, then its folders.
 func (r *reader) walk(parent tree.Dir, name, as string) {
-	dir, entries, err := parent.Enter(name)
+	dir, entries, err := r.openFolder(parent, name)
 	defer dir.Close()
 	r.readEntries(dir, entries, err, as)
 }

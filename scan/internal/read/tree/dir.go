@@ -23,15 +23,18 @@ type Dir struct {
 // Top returns the root as a folder.
 func Top(fsys fs.FS) Dir { return Dir{Path: ".", fsys: fsys} }
 
-// Enter opens a folder and lists it by name. Close it after use.
+// Enter opens a folder and, unless its entries are known, lists it by name. Close it after use.
 // From the top, name may be any path. From another folder, it must be the name of an entry.
-func (d Dir) Enter(name string) (sub Dir, entries []fs.DirEntry, err error) {
+func (d Dir) Enter(name string, known Listing) (sub Dir, entries []fs.DirEntry, err error) {
 	sub = Dir{Path: path.Join(d.Path, name), fsys: d.fsys}
 	if strings.Count(sub.Path, "/") >= Deepest {
 		return Dir{}, nil, errors.New("it lies under too many folders")
 	}
 	if sub.held, err = d.hold(name); err != nil {
 		return Dir{}, nil, err
+	}
+	if known != "" {
+		return sub, known.unpack(), nil
 	}
 	if entries, err = sub.list(); err != nil {
 		sub.Close()
