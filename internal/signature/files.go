@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // gitFolder is never signed or entered, because it differs in every checkout.
@@ -49,6 +50,8 @@ func (l ignoreList) has(name string) bool {
 	return l[name]
 }
 
+var copyBuffers = sync.Pool{New: func() any { return new([32 << 10]byte) }}
+
 func hashFile(folder fs.FS, name string, mode fs.FileMode, followLinks bool) (string, error) {
 	if followLinks && mode == fs.ModeSymlink {
 		info, err := fs.Stat(folder, name)
@@ -66,7 +69,10 @@ func hashFile(folder fs.FS, name string, mode fs.FileMode, followLinks bool) (st
 	}
 	defer file.Close()
 	hash := sha256.New()
-	_, err = io.Copy(hash, file)
+	buffer := copyBuffers.Get().(*[32 << 10]byte)
+	defer copyBuffers.Put(buffer)
+	// Only the file's Read is passed on, because its WriteTo would allocate another buffer.
+	_, err = io.CopyBuffer(hash, struct{ io.Reader }{file}, buffer[:])
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 

@@ -31,13 +31,13 @@ type Machine struct {
 
 	// files and environment hold what the skill's code put there. Files are
 	// listed by base name, because their folders are often unknown.
-	files       map[string][]storedFile
+	files       map[string]*namesakes
 	environment map[string]Value
-	wasRead     map[string]bool
-	recorded    map[actKey]struct{}
-	seed        maphash.Seed
-	key         []byte
-	unpacked    unpackedArchive
+	// recorded holds the hash of each act's key. The seed is random, so a skill cannot make two of them collide.
+	recorded map[uint64]struct{}
+	seed     maphash.Seed
+	key      []byte
+	unpacked unpackedArchive
 	// running lists the written files that are being evaluated, because one may start itself.
 	running []string
 	// folder is the working folder, as the code set it at folderSetAt.
@@ -65,8 +65,8 @@ func NewMachine(host Host) *Machine {
 	return &Machine{
 		Host: host, budget: budget{gaveUp: map[*source.Document]bool{}},
 		tracking: tracking{contacts: map[*source.Document][]contact{}}, settings: map[string]*settingsFile{},
-		files: map[string][]storedFile{}, environment: map[string]Value{},
-		wasRead: map[string]bool{}, recorded: map[actKey]struct{}{}, seed: maphash.MakeSeed(),
+		files: map[string]*namesakes{}, environment: map[string]Value{},
+		recorded: map[uint64]struct{}{}, seed: maphash.MakeSeed(),
 	}
 }
 
@@ -87,7 +87,7 @@ func (m *Machine) Record(act Act) {
 	for _, arg := range act.Args {
 		m.key = append(m.key, arg[:min(len(arg), 64)]...)
 	}
-	key := actKey{act.Place, act.Kind, maphash.Bytes(m.seed, m.key)}
+	key := maphash.Comparable(m.seed, actKey{act.Place, act.Kind, maphash.Bytes(m.seed, m.key)})
 	if len(m.Acts) == mostActs {
 		m.GiveUp(act.Place, "it does too many things to follow")
 	} else if _, known := m.recorded[key]; !known {

@@ -30,7 +30,7 @@ func (d Dir) Enter(name string, known Listing) (sub Dir, entries []fs.DirEntry, 
 	if strings.Count(sub.Path, "/") >= Deepest {
 		return Dir{}, nil, errors.New("it lies under too many folders")
 	}
-	if sub.held, err = d.hold(name); err != nil {
+	if sub.held, err = d.hold(name, known == ""); err != nil {
 		return Dir{}, nil, err
 	}
 	if known != "" {

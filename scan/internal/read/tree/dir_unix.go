@@ -16,7 +16,7 @@ import (
 // as many system calls. It cannot leave the root: it opens one name at a time, and follows no link.
 
 // hold opens a folder under this one. It returns nil if the root is not on disk.
-func (d Dir) hold(name string) (*os.File, error) {
+func (d Dir) hold(name string, toList bool) (*os.File, error) {
 	if d.held != nil {
 		fd, err := d.openEntry(name, unix.O_DIRECTORY)
 		if err != nil {
@@ -29,12 +29,12 @@ func (d Dir) hold(name string) (*os.File, error) {
 		return nil, nil
 	}
 	found, err := disk.OpenFile(name, os.O_RDONLY|unix.O_DIRECTORY|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
+	if err != nil || !toList {
+		return found, err
 	}
 	defer found.Close()
 	// Listing a folder that os.Root has opened would stat each of its entries.
-	return Dir{held: found}.hold(".")
+	return Dir{held: found}.hold(".", true)
 }
 
 // Open opens a file. Its name is given as for Enter.
