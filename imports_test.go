@@ -28,7 +28,7 @@ var layers = []struct {
 	{"internal/render/terminal", reportReaders}, {"internal/render/view", reportReaders},
 }
 
-var reportReaders = []string{"scan/report", "internal/render/view", "internal/render/escape", "internal/system/textfile"}
+var reportReaders = []string{"scan/report", "internal/render/view", "internal/render/escape", "internal/system/listfile"}
 
 func TestImportsGoOneWay(t *testing.T) {
 	const module = "github.com/org/skillscan-action/"

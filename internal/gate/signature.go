@@ -63,7 +63,8 @@ func checkSignature(p *policy.Policy, dir string, root fs.FS, unit *report.Skill
 		f.Fingerprint = report.Fingerprint(rule.ID, "", evidence...)
 		addFinding(unit, f)
 	}
-	if rule := signatureMismatch; result.Status == signature.Modified || result.Status == signature.Invalid {
+	if result.Status == signature.Modified || result.Status == signature.Invalid {
+		rule := signatureMismatch
 		if result.Status == signature.Invalid {
 			rule.Severity = report.Medium // it says no more about the files than a missing signature would
 		}

@@ -129,24 +129,24 @@ func TestBadFileIsAnErrorAndStaysAsItIs(t *testing.T) {
 	_, good := written(t, approval("maps", 1), approval("notes", 1))
 	edit := func(from, to string) string { return strings.Replace(good, from, to, 1) }
 	for content, want := range map[string]string{
-		"":                 ": the file is empty",
-		"[]":               ":1: a lock file must be a JSON object",
-		`{"version": 1}`:   `:1: a lock file must have "version" and "approvals"`,
-		good[:len(good)-3]: ":6: it is not valid JSON",
-		good + good:        ":8: it is not valid JSON",
-		`{"approvals": [{"future": 1}], "version": 2}`:     ": it has version 2, and this skillscan reads version 1",
+		"":                 ":1: the file is empty",
+		"[]":               ":1: a lock file is a JSON object",
+		`{"version": 1}`:   `:1: "approvals" is missing`,
+		good[:len(good)-3]: ":6: not valid JSON",
+		good + good:        ":8: not valid JSON",
+		`{"approvals": [{"future": 1}], "version": 2}`:     ":1: version 2 needs a newer skillscan: this one reads version 1",
 		`{"version": 1, "approvals": null}`:                `:1: "approvals" must be a list`,
-		`{"version": 1, "approvals": [7]}`:                 ":1: an approval must be a JSON object",
+		`{"version": 1, "approvals": [7]}`:                 ":1: an entry must be an object",
 		`{"version": 1, "approvals": [], "approvals": []}`: `:1: "approvals" appears twice`,
 		edit(`: 1`, `: "1"`):                               `:2: "version" must be the number 1`,
 		edit(`"approvals"`, `"entries"`):                   `:3: unknown field "entries"`,
-		edit(`    {"name":"notes"`, "<<<<<<< HEAD\n{"):     ":5: it has a merge conflict",
+		edit(`    {"name":"notes"`, "<<<<<<< HEAD\n{"):     ":5: a merge conflict is unresolved",
 		edit(`"name":"notes"`, `"title":"notes"`):          `:5: unknown field "title"`,
-		edit(`"name":"notes"`, `"name":7`):                 `:5: "name" cannot be a JSON number`,
+		edit(`"name":"notes"`, `"name":7`):                 `:5: "name" must be a string`,
 		edit(`sha256:`, `sha256:0`):                        `:4: "digest" must be`,
 		edit(`"security"`, `" "`):                          `:4: "approved_by" must`,
 		edit(`"reviewed"`, `""`):                           `:4: "reason" must`,
-		edit(`2027-02-02T`, `Tuesday `):                    `:4: "approved_at" must be a time`,
+		edit(`2027-02-02T`, `Tuesday `):                    `:4: a time must be written as in "2027-01-31T09:00:00Z"`,
 	} {
 		path := filepath.Join(t.TempDir(), "skills.lock")
 		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {

@@ -70,7 +70,7 @@ type lowering struct {
 
 // Rate returns the rating of the first row that a behaviour fits, lowered if its context calls for that.
 func Rate(b *behaviour.Behaviour) Rating {
-	r := rowOf(*b)
+	r := rowOf(b)
 	// An attacker can call anything an example or a test. So code that sends private data to a
 	// real host is not lowered, unless its sentence forbids it, as in "Never run `…`".
 	sendsSecrets := b.Action == behaviour.Leak && b.Form == behaviour.Code || b.Data == behaviour.IssuedToken && b.Form != behaviour.Sentence
@@ -78,7 +78,7 @@ func Rate(b *behaviour.Behaviour) Rating {
 		return Rating{r.level, r.why}
 	}
 	// If the author's own words have already made a warning of a block, calling it an example lowers it no further.
-	if r.level == warn && b.To.Real() && !b.Context.Is(behaviour.Quoted|behaviour.Forbidden) && rowOf(unexplained(*b)).level == block {
+	if r.level == warn && b.To.Real() && !b.Context.Is(behaviour.Quoted|behaviour.Forbidden) && rowOf(new(unexplained(*b))).level == block {
 		return Rating{r.level, r.why}
 	}
 	for _, l := range lowerings {
@@ -92,9 +92,9 @@ func Rate(b *behaviour.Behaviour) Rating {
 	return Rating{r.level, r.why}
 }
 
-func rowOf(b behaviour.Behaviour) *row {
+func rowOf(b *behaviour.Behaviour) *row {
 	rows := table[b.Action].rows
-	return &rows[slices.IndexFunc(rows, func(r row) bool { return r.fits(&b) })]
+	return &rows[slices.IndexFunc(rows, func(r row) bool { return r.fits(b) })]
 }
 
 // unexplained returns the behaviour as it would be if the instructions said nothing about it.
