@@ -106,7 +106,9 @@ func (r *Repository) newReader(ctx context.Context, dir string, limits unwrap.Li
 func (r *reader) readFolder() {
 	dir := r.skill.Dir
 	opened, entries, err := r.openFolder(tree.Top(r.fsys), dir)
-	defer opened.Close()
+	if err == nil {
+		defer opened.Close()
+	}
 	f := r.folder(dir, entries)
 	if r.plugin = dir; !f.isPlugin {
 		r.plugin = r.pluginAbove(dir)
@@ -116,7 +118,11 @@ func (r *reader) readFolder() {
 		r.readAgentFiles(f)
 		return
 	}
-	r.readEntries(opened, entries, err, ".")
+	if err != nil {
+		r.unlisted(".", err)
+	} else {
+		r.readEntries(opened, entries, ".")
+	}
 	r.noteAbsent(r.absent())
 	r.assignRoles(f.isPlugin)
 }
@@ -126,19 +132,23 @@ func (r *reader) holds(name string) bool {
 	return r.skill.Kind == report.KindSkill && fspath.Under(r.skill.Dir, name)
 }
 
-// walk reads a folder as the given path of the skill: its SKILL.md, its other files, then its folders.
+// walk reads a folder as the given path of the skill.
 func (r *reader) walk(parent tree.Dir, name, as string) {
 	dir, entries, err := r.openFolder(parent, name)
-	defer dir.Close()
-	r.readEntries(dir, entries, err, as)
-}
-
-// readEntries is walk for a folder that has been entered, with the error of entering it.
-func (r *reader) readEntries(dir tree.Dir, entries []fs.DirEntry, err error, as string) {
 	if err != nil {
-		r.unread(as, "folder", source.NoteUnreadable, fspath.Cause(err).Error())
+		r.unlisted(as, err)
 		return
 	}
+	defer dir.Close()
+	r.readEntries(dir, entries, as)
+}
+
+func (r *reader) unlisted(as string, err error) {
+	r.unread(as, "folder", source.NoteUnreadable, fspath.Cause(err).Error())
+}
+
+// readEntries reads what is in a folder: its SKILL.md, its other files, then its folders.
+func (r *reader) readEntries(dir tree.Dir, entries []fs.DirEntry, as string) {
 	r.walked[dir.Path] = true
 	if dir.Path != "." && tree.Has(entries, ".gitmodules") {
 		r.noteAbsent(r.absentSubmodules(dir.Path))
