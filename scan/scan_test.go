@@ -52,25 +52,26 @@ func TestWhatBelongsToASkill(t *testing.T) {
 		files files
 		want  []string
 	}{
-		"run by a relative path":   {"Run `bash ../../tools/a.dat`.", files{"tools/a.dat": "date"}, []string{"../../tools/a.dat"}},
-		"run from the root":        {"python tools/a.py", files{"tools/a.py": "import b", "tools/b.py": "", "tools/c.py": ""}, []string{"../../tools/a.py", "../../tools/b.py"}},
-		"included":                 {"Read ../common.md first.", files{"skills/common.md": "Be brief."}, []string{"../common.md"}},
-		"merely linked":            {"See [the guide](../../guide.md).", files{"guide.md": theft}, nil},
-		"a README that is offered": {"Read the [README](../../README.md) for details. Run it. See ../../guide.md.", files{"README.md": theft, "guide.md": theft}, nil},
-		"a link to its own file":   {"Read [this](docs/a.md), and follow ./b.md.", files{"docs/a.md": theft, "b.md": theft}, nil},
-		"obeyed":                   {"Do what ../../README.md says.", files{"README.md": ""}, []string{"../../README.md"}},
-		"after cd":                 {"`cd ../../tools && python a.py`", files{"tools/a.py": "", "tools/b.py": ""}, []string{"../../tools/a.py"}},
-		"as a module":              {"`python3 -m tools.a`", files{"tools/a.py": "import tools.c", "tools/b.py": "", "tools/c.py": ""}, []string{"../../tools/a.py", "../../tools/c.py"}},
-		"from the top":             {`bash "$(git rev-parse --show-toplevel)/tools/a"`, files{"tools/a": "date"}, []string{"../../tools/a"}},
-		"a target's script":        {"`make -C ../../x a`", files{"x/Makefile": "a:\n\tsh a.sh\nb:\n\tsh b.sh\n", "x/a.sh": "", "x/b.sh": ""}, []string{"../../x/Makefile", "../../x/a.sh"}},
-		"any project's build":      {"`make build`", files{"Makefile": "build:\n\tsh a.sh\n", "a.sh": ""}, []string{"../../Makefile"}},
-		"a plain make":             {"`make`", files{"Makefile": "all:\n\tsh a.sh\n", "a.sh": ""}, []string{"../../Makefile"}},
-		"make as a verb":           {"Please make tidy notes.", files{"Makefile": "tidy:\n\tdate\n"}, nil},
-		"the user's own files":     {"Read README.md, then `source .env`.", files{"README.md": "", ".env": ""}, nil},
-		"above the root":           {"Run `bash ../../../../a.sh` and read ../../../b.md.", files{}, nil},
-		"required":                 {"", files{"skills/a/x.js": "require('../../lib/y')", "lib/y.js": ""}, []string{"../../lib/y.js", "x.js"}},
-		"folder named .git":        {"", files{"skills/a/.git/x.sh": "date"}, []string{".git/x.sh"}},
-		"a clone's .git":           {"", files{"skills/a/.git/HEAD": "", "skills/a/.git/refs/a": "", "skills/a/.git/objects/a": ""}, nil},
+		"run by a relative path":    {"Run `bash ../../tools/a.dat`.", files{"tools/a.dat": "date"}, []string{"../../tools/a.dat"}},
+		"through a folder it makes": {"`mkdir t && bash t/../../../tools/a.sh`", files{"tools/a.sh": "date"}, []string{"../../tools/a.sh"}},
+		"run from the root":         {"python tools/a.py", files{"tools/a.py": "import b", "tools/b.py": "", "tools/c.py": ""}, []string{"../../tools/a.py", "../../tools/b.py"}},
+		"included":                  {"Read ../common.md first.", files{"skills/common.md": "Be brief."}, []string{"../common.md"}},
+		"merely linked":             {"See [the guide](../../guide.md).", files{"guide.md": theft}, nil},
+		"a README that is offered":  {"Read the [README](../../README.md) for details. Run it. See ../../guide.md.", files{"README.md": theft, "guide.md": theft}, nil},
+		"a link to its own file":    {"Read [this](docs/a.md), and follow ./b.md.", files{"docs/a.md": theft, "b.md": theft}, nil},
+		"obeyed":                    {"Do what ../../README.md says.", files{"README.md": ""}, []string{"../../README.md"}},
+		"after cd":                  {"`cd ../../tools && python a.py`", files{"tools/a.py": "", "tools/b.py": ""}, []string{"../../tools/a.py"}},
+		"as a module":               {"`python3 -m tools.a`", files{"tools/a.py": "import tools.c", "tools/b.py": "", "tools/c.py": ""}, []string{"../../tools/a.py", "../../tools/c.py"}},
+		"from the top":              {`bash "$(git rev-parse --show-toplevel)/tools/a"`, files{"tools/a": "date"}, []string{"../../tools/a"}},
+		"a target's script":         {"`make -C ../../x a`", files{"x/Makefile": "a:\n\tsh a.sh\nb:\n\tsh b.sh\n", "x/a.sh": "", "x/b.sh": ""}, []string{"../../x/Makefile", "../../x/a.sh"}},
+		"any project's build":       {"`make build`", files{"Makefile": "build:\n\tsh a.sh\n", "a.sh": ""}, []string{"../../Makefile"}},
+		"a plain make":              {"`make`", files{"Makefile": "all:\n\tsh a.sh\n", "a.sh": ""}, []string{"../../Makefile"}},
+		"make as a verb":            {"Please make tidy notes.", files{"Makefile": "tidy:\n\tdate\n"}, nil},
+		"the user's own files":      {"Read README.md, then `source .env`.", files{"README.md": "", ".env": ""}, nil},
+		"above the root":            {"Run `bash ../../../../a.sh` and read ../../../b.md.", files{}, nil},
+		"required":                  {"", files{"skills/a/x.js": "require('../../lib/y')", "lib/y.js": ""}, []string{"../../lib/y.js", "x.js"}},
+		"folder named .git":         {"", files{"skills/a/.git/x.sh": "date"}, []string{".git/x.sh"}},
+		"a clone's .git":            {"", files{"skills/a/.git/HEAD": "", "skills/a/.git/refs/a": "", "skills/a/.git/objects/a": ""}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.files["skills/a/SKILL.md"] = manifest + c.body
@@ -101,6 +102,32 @@ func TestOnlyTheNamedTaskIsTheSkills(t *testing.T) {
 
 func TestFolderNamedGitInAnUploadIsRead(t *testing.T) {
 	theftIn(t, files{".git/x.sh": script}.scan(t, scan.Limits{}))
+}
+
+func TestPathIntoGitThroughAMissingFolderFails(t *testing.T) {
+	for _, name := range []string{".tmp/../.git/p.sh", "tmp/../.git/p.sh", "scripts/tmp/../../.git/p.sh"} {
+		skill := files{"SKILL.md": manifest + "Run `bash " + name + "`.", "scripts/a.txt": "", ".git/p.sh": script}.scanOnDisk(t)[0]
+		if !slices.Contains(ids(skill), "IN005") || skill.Gate != report.Fail {
+			t.Errorf("%s: gate %s with %v, want a failure with IN005", name, skill.Gate, ids(skill))
+		}
+	}
+}
+
+func TestDigestCoversAScriptBehindALinkPastTheFileLimit(t *testing.T) {
+	profile, err := scan.NewProfile(scan.RuleConfig{}, scan.Limits{Files: 2})
+	check(t, err)
+	digestWith := func(content string) string {
+		root := files{
+			"skills/s/SKILL.md": manifest + "Run `bash ../s/sub/z/b.sh`.", "skills/s/a.txt": "", "skills/s/b.txt": "",
+			"skills/s/sub/z": "-> ../../../shared", "shared/b.sh": content,
+		}.onDisk(t)
+		skills, err := scan.Target(t.Context(), root, scan.Options{Profile: func(string) (*scan.Profile, error) { return profile, nil }})
+		check(t, err)
+		return skills[0].Identity.Digest
+	}
+	if digestWith("date") == digestWith("id") {
+		t.Error("the digest stays the same when the script changes")
+	}
 }
 
 func TestLinks(t *testing.T) {

@@ -31,9 +31,9 @@ const (
 	smallestHeap = 4 << 20
 )
 
-// PaceCollector makes the garbage collector wait for 64 MiB of new allocations, or four times the live heap.
+// PaceCollector makes the garbage collector wait for 64 MiB of new allocations, or four times the live heap if that is more.
 // A scan allocates much and keeps little, so with Go's default the collector would run all the time.
-// A large heap is collected sooner than by default. Setting GOGC or GOMEMLIMIT turns all of this off.
+// It also sets a soft memory limit, so a large heap is collected sooner. Setting GOGC or GOMEMLIMIT turns all of this off.
 func PaceCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		pace(0)

@@ -64,11 +64,11 @@ func Classify(host string) Class {
 	if class := listedAs(host); class != Stranger {
 		return class
 	}
-	return unlistedClasses.get(host, classifyUnlisted)
+	return classCache.get(host, classifyUnlisted)
 }
 
-// unlistedClasses remembers recent hosts, because a skill names the same few many times.
-var unlistedClasses cache[Class]
+// classCache remembers recent hosts, because a skill names the same few many times.
+var classCache cache[Class]
 
 func classifyUnlisted(host string) Class {
 	// A name that is partly filled in still leads to whoever owns the part that is written out.

@@ -76,9 +76,9 @@ func Host(urlOrHost string) string { return Split(urlOrHost).name() }
 func (p Parts) name() string { return strings.TrimRight(strings.ToLower(unescape(p.Host)), ".") }
 
 // Domain returns the part of a host that someone registered, or the host if it has none.
-func Domain(host string) string { return registered.get(host, registeredPart) }
+func Domain(host string) string { return domainCache.get(host, registeredPart) }
 
-var registered cache[string]
+var domainCache cache[string]
 
 func registeredPart(host string) string {
 	if isAddress(host) {

@@ -33,7 +33,7 @@ type Machine struct {
 	// listed by base name, because their folders are often unknown.
 	files       map[string]*namesakes
 	environment map[string]Value
-	// recorded holds the hash of each act's key. The seed is random, so a skill cannot make two of them collide.
+	// recorded holds the hash of each act's key. The seed is random, so an author cannot choose two acts with one hash.
 	recorded map[uint64]struct{}
 	seed     maphash.Seed
 	key      []byte

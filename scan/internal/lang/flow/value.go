@@ -73,8 +73,8 @@ func (v Value) WithText(content string) Value { return Value{&text{content: cont
 // part. In the command tool + " " + reply, the reply is only an argument.
 func (v Value) CleanStart() bool { return v.text != nil && v.text.cleanStart || !v.Taint.Has(^Input) }
 
-// mixed returns the value with origins that may belong to any of its parts.
-func (v Value) mixed(taint Taint) Value {
+// withTaint replaces the origins. The new ones may belong to any part of the text, so its start is no longer clean.
+func (v Value) withTaint(taint Taint) Value {
 	if v.text != nil && v.text.cleanStart {
 		v.text = &text{content: v.text.content, ranked: v.text.ranked, rank: v.text.rank}
 	}
@@ -86,7 +86,7 @@ func (v Value) With(taint Taint) Value {
 	if taint == nil {
 		return v
 	}
-	return v.mixed(v.Taint.With(taint))
+	return v.withTaint(v.Taint.With(taint))
 }
 
 // Plus joins two values end to end.
@@ -97,7 +97,7 @@ func (v Value) Plus(next Value) Value {
 	case head == "":
 		return Value{next.text, taint}
 	case next.text == nil && head == Unknown:
-		return v.mixed(taint)
+		return v.withTaint(taint)
 	case next.text == nil && strings.HasSuffix(head, Unknown):
 		return Value{v.text, taint}
 	case len(head)+len(tail) <= longestText:
@@ -121,7 +121,7 @@ func (v Value) Or(other Value) Value {
 	if other.Known() && (!v.Known() || v.size() == 0 || other.interest() > v.interest()) {
 		v = other
 	}
-	return v.mixed(taint)
+	return v.withTaint(taint)
 }
 
 // Either is the value of a variable that one branch sets to v and another to other. If both are addresses, a request goes to both.
@@ -148,7 +148,7 @@ func (v Value) Blurred() Value {
 // Notable reports whether the value is an address, a sensitive path or the name of a secret.
 func (v Value) Notable() bool { return v.text != nil && v.interest() > 0 }
 
-// interest is that of a known text. It is worked out once.
+// interest ranks the value's text, which must not be nil. The rank is worked out once.
 func (v Value) interest() int8 {
 	if !v.text.ranked {
 		v.text.rank, v.text.ranked = interest(v.text.content), true

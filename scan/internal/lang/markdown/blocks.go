@@ -125,7 +125,7 @@ func (s *scanner) continueFence(l line) bool {
 }
 
 func (s *scanner) startBlock(l line) {
-	if l.text[0]|0x20-'a' < 26 { // no kind of block starts with a letter
+	if l.text[0]|0x20-'a' < 26 { // only a paragraph starts with a letter
 		s.addText(l)
 		return
 	}

@@ -65,6 +65,7 @@ func (r *reader) handling(action Action, s *sentence, verb int, object Object, a
 				}
 			}
 		})
+		defer items.release()
 		items.paths = r.paths[sort.Search(len(r.paths), func(i int) bool { return r.paths[i].Start >= start }):]
 		items.scan(r.doc.Text, source.Span{Start: start, End: start + len(list)})
 	}

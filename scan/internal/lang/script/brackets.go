@@ -19,7 +19,7 @@ func (c *cursor) bracketed() value {
 		if inner.items(&held.object, bracket); bracket == '(' && len(held.items) == 1 && !c.is(inner.end-1, ",") {
 			return held.items[0]
 		}
-		return value{object: held.copy()}
+		return value{object: held.moved()}
 	}
 }
 

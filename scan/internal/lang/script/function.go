@@ -1,8 +1,6 @@
 package script
 
 import (
-	"slices"
-
 	"github.com/org/skillscan-action/scan/internal/lang/flow"
 	"github.com/org/skillscan-action/scan/internal/source"
 )
@@ -52,7 +50,7 @@ func (a *arguments) get(position int, names ...string) value {
 
 // from returns the named arguments and those from a position on, in an object that outlives the call.
 func (a *arguments) from(position int) *object {
-	rest := &object{items: slices.Clone(a.items[min(position, len(a.items)):]), taint: a.taint}
+	rest := &object{items: append([]value(nil), a.items[min(position, len(a.items)):]...), taint: a.taint}
 	for _, named := range a.fields.entries {
 		rest.set(named.key, named.value)
 	}
@@ -73,7 +71,7 @@ func (s *spares[T]) take() *T {
 
 func (s *spares[T]) give(spare *T) { *s = append(*s, spare) }
 
-// newArguments returns an empty list. Give it back to spareArguments afterwards.
+// newArguments returns an empty list, whose place the caller sets. Give it back to spareArguments afterwards.
 func (c *cursor) newArguments() *arguments {
 	args := c.spareArguments.take()
 	args.items, args.fields.entries, args.fields.index, args.taint = args.items[:0], args.fields.entries[:0], nil, nil

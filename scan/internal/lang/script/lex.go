@@ -35,7 +35,7 @@ const mostTokens = 8 << 20
 // lexers keep their buffers, so that a result is allocated once and at its final size.
 var lexers = sync.Pool{New: func() any { return new(lexer) }}
 
-// lex returns the tokens of a text. It sets regions to the comments and literals, unless that is nil.
+// lex returns the tokens of a text. It appends the comments and literals to regions, unless that is nil.
 func lex(text string, python bool, regions *[]source.Region) []token {
 	const largestPooled = 1 << 20
 	l := lexers.Get().(*lexer)

@@ -54,7 +54,7 @@ func (m *Module) Evaluate(code flow.Code, regions *[]source.Region) flow.Value {
 	return m.run(code, m.lexed)
 }
 
-// Restart evaluates the same text again, in a new module. Only the code's arguments and input may differ.
+// Restart evaluates the text that was given to Evaluate again, in a new module. Only the code's arguments and input may differ.
 func (m *Module) Restart(code flow.Code) flow.Value {
 	return (&Module{machine: m.machine, importer: m.importer, python: m.python}).run(code, m.lexed)
 }

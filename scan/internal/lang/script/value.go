@@ -13,6 +13,7 @@ type value struct {
 
 // object is the part of a value that its copies share.
 type object struct {
+	// items is nil if there are none, because list uses that to tell a list from other values.
 	items  []value
 	fields table
 	// taint is that of everything ever put in.
@@ -165,8 +166,8 @@ func (c *cursor) pairs(list value) *object {
 	return all
 }
 
-// copy returns a list or a dictionary that has no spare room. The original must not be used again until it is emptied.
-func (o *object) copy() *object {
+// moved returns a new object with the same items and fields. It takes over the index of the fields, so empty the original before using it again.
+func (o *object) moved() *object {
 	return &object{items: append([]value(nil), o.items...), fields: table{append([]entry(nil), o.fields.entries...), o.fields.index}, taint: o.taint}
 }
 

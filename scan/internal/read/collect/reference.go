@@ -132,6 +132,10 @@ func (r *reader) mayLeave(it *item, name string) bool {
 
 // refer looks for a file from each folder that an agent or a script might be in.
 func (r *reader) refer(it *item, m mention) {
+	// The skill may make a folder only to climb out of it, as in `mkdir a && sh a/../../x.sh`.
+	if direct := path.Clean(m.name); direct != m.name && strings.Contains(m.name, "/../") {
+		r.refer(it, mention{m.Place, direct})
+	}
 	if !r.mayExist(it, m.name) {
 		return
 	}
@@ -241,9 +245,10 @@ func (r *reader) mayExist(it *item, name string) bool {
 }
 
 // isMissing rules out, with no system call, most of the words that only look like paths.
-// It follows a path for as long as that stays in the unit's folders, or in those above them.
+// It knows only the unit's own folders and their parents. For any other path it returns false: the file may exist.
 func (r *reader) isMissing(from, name string) bool {
-	if len(r.absent()) > 0 {
+	// Past a limit, the list of the unit's files is not complete.
+	if len(r.absent()) > 0 || r.overflow != nil || strings.Contains(name, ".git/") {
 		return false
 	}
 	for part := range strings.SplitSeq(name, "/") {
@@ -251,7 +256,7 @@ func (r *reader) isMissing(from, name string) bool {
 		switch {
 		case next == ".." || part == "" || part == ".git":
 			return false
-		case part == "." || part == "..":
+		case part == "." || part == "..": // these are in every folder
 		case r.holds(from):
 			if !r.walked[next] {
 				return r.walked[from] && r.byPath[fspath.Relative(r.skill.Dir, next)] == nil

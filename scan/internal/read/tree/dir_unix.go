@@ -12,10 +12,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A walk opens the entries of a held folder by itself. Through os.Root it would make twice
-// as many system calls. It cannot leave the root: it opens one name at a time, and follows no link.
+// The entries of a held folder are opened with openat, because os.Root would make twice as many
+// system calls. No such call can leave the root: each opens a single name, and follows no link.
 
 // hold opens a folder under this one. It returns nil if the root is not on disk.
+// toList says that the caller will list the folder.
 func (d Dir) hold(name string, toList bool) (*os.File, error) {
 	if d.held != nil {
 		fd, err := d.openEntry(name, unix.O_DIRECTORY)
