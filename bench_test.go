@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"testing"
 )
@@ -32,6 +33,22 @@ func BenchmarkPullRequest(b *testing.B) {
 			b.ReportMetric(r.cpu.Seconds(), "cpu-s/op")
 			b.ReportMetric(float64(j.github.Count(""))/float64(b.N), "requests/op")
 			b.ReportMetric(float64(len(r.report.Skills)), "skills")
+		})
+	}
+}
+
+// BenchmarkRemoteEntry times the Action on a change that moves a remote plugin to a commit with more skills.
+func BenchmarkRemoteEntry(b *testing.B) {
+	for _, count := range []int{1, 1000} {
+		b.Run(fmt.Sprint("skills=", count), func(b *testing.B) {
+			j, plugin := newMarketplace(b)
+			j.pullRequest(fork, marketplace(pinned("other/tidy", plugin.Commit(manySkills(count)))))
+			var r *result
+			for b.Loop() {
+				r = j.run(0, "upload-sarif=false")
+			}
+			b.ReportMetric(r.cpu.Seconds(), "cpu-s/op")
+			b.ReportMetric(float64(j.github.Count(""))/float64(b.N), "requests/op")
 		})
 	}
 }

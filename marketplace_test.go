@@ -27,7 +27,7 @@ func pinned(repository, sha string) string {
 }
 
 // newMarketplace pins a plugin that has one old finding.
-func newMarketplace(t *testing.T) (j *job, plugin *githubtest.Repo) {
+func newMarketplace(t testing.TB) (j *job, plugin *githubtest.Repo) {
 	plugin = githubtest.NewRepo(t)
 	first := plugin.Commit(files{"skills/a/SKILL.md": skill("a", attack), "commands/go.md": "Tidy up.\n", "src/x.sh": otherAttack, "a": "1", "b": "2"})
 	all := marketplace(pinned("other/tidy", first))
