@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"hash/crc32"
+	"hash/maphash"
 	"path"
 	"slices"
 	"strings"
@@ -45,22 +46,6 @@ type storedFile struct {
 	content Value
 }
 
-// namesakes are the files that have one base name.
-type namesakes struct {
-	stored []storedFile
-	// wasRead says that the code has asked for a file of this name.
-	wasRead bool
-}
-
-func (m *Machine) named(base string) *namesakes {
-	files := m.files[base]
-	if files == nil {
-		files = new(namesakes)
-		m.files[base] = files
-	}
-	return files
-}
-
 // knownEnd returns the part of a path that does not depend on the working
 // folder, the home folder or a variable: "/b/c" for "~/b/c" and for "../b/c".
 func knownEnd(name string) string {
@@ -78,12 +63,13 @@ func (m *Machine) Stored(path Value) (content Value, found bool) {
 	if key == "" {
 		return Value{}, false
 	}
-	files := m.named(key)
-	if files.wasRead = true; len(files.stored) == 0 {
+	m.wasRead[maphash.String(m.seed, key)] = true
+	files := m.files[key]
+	if len(files) == 0 {
 		return Value{}, false
 	}
 	end := knownEnd(path.String())
-	for _, file := range files.stored {
+	for _, file := range files {
 		switch {
 		case !strings.HasSuffix(end, file.end) && !strings.HasSuffix(file.end, end):
 		case found:
@@ -177,17 +163,17 @@ func (m *Machine) store(name string, data Value) {
 	if m.effects++; key == "" {
 		return
 	}
-	files := m.named(key)
-	if len(files.stored) >= mostFolders {
+	files := m.files[key]
+	if len(files) >= mostFolders {
 		end = "" // the rest are taken for one file, in any folder
 	}
-	i := slices.IndexFunc(files.stored, func(f storedFile) bool { return f.end == end })
+	i := slices.IndexFunc(files, func(f storedFile) bool { return f.end == end })
 	if i < 0 {
-		i, files.stored = len(files.stored), append(files.stored, storedFile{end, Text("")})
+		i, files = len(files), append(files, storedFile{end, Text("")})
 	}
-	old := files.stored[i].content
-	m.Late = m.Late || files.wasRead && data.Taint.Has(Private|Decoded) && !old.Taint.Has(Private|Decoded)
-	files.stored[i].content = old.Plus(data)
+	old := files[i].content
+	m.Late = m.Late || data.Taint.Has(Private|Decoded) && !old.Taint.Has(Private|Decoded) && m.wasRead[maphash.String(m.seed, key)]
+	files[i].content, m.files[key] = old.Plus(data), files
 }
 
 // Temporary returns the path of a file that the code at a place makes up. It

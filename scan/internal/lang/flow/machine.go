@@ -31,8 +31,10 @@ type Machine struct {
 
 	// files and environment hold what the skill's code put there. Files are
 	// listed by base name, because their folders are often unknown.
-	files       map[string]*namesakes
+	files       map[string][]storedFile
 	environment map[string]Value
+	// wasRead holds the hash of each base name that the code has asked for.
+	wasRead map[uint64]bool
 	// recorded holds the hash of each act's key. The seed is random, so an author cannot choose two acts with one hash.
 	recorded map[uint64]struct{}
 	seed     maphash.Seed
@@ -65,8 +67,8 @@ func NewMachine(host Host) *Machine {
 	return &Machine{
 		Host: host, budget: budget{gaveUp: map[*source.Document]bool{}},
 		tracking: tracking{contacts: map[*source.Document][]contact{}}, settings: map[string]*settingsFile{},
-		files: map[string]*namesakes{}, environment: map[string]Value{},
-		recorded: map[uint64]struct{}{}, seed: maphash.MakeSeed(),
+		files: map[string][]storedFile{}, environment: map[string]Value{},
+		wasRead: map[uint64]bool{}, recorded: map[uint64]struct{}{}, seed: maphash.MakeSeed(),
 	}
 }
 
