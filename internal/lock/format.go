@@ -2,7 +2,10 @@ package lock
 
 import (
 	"cmp"
+	"errors"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/org/skillscan-action/internal/render/escape"
 	"github.com/org/skillscan-action/internal/system/listfile"
@@ -11,7 +14,15 @@ import (
 // Version is the version of the file's format.
 const Version = 1
 
-var format = listfile.Format[Approval]{Kind: "lock file", List: "approvals", Version: Version, Strict: true}
+var format = listfile.Format[Approval]{Kind: "lock file", List: "approvals", Version: Version, Strict: true, Reword: explainTime}
+
+// explainTime leaves Go's own names out of the error for a time that does not parse.
+func explainTime(err error) error {
+	if _, ok := errors.AsType[*time.ParseError](err); ok || strings.HasPrefix(err.Error(), "Time.") {
+		return errors.New(`"approved_at" must be a time such as "2027-01-31T09:00:00Z"`)
+	}
+	return err
+}
 
 // encode writes each approval on one line, sorted by name and then digest.
 // So approvals of different skills rarely conflict in a merge, and a conflict is solved by keeping both lines.

@@ -146,7 +146,7 @@ func TestBadFileIsAnErrorAndStaysAsItIs(t *testing.T) {
 		edit(`sha256:`, `sha256:0`):                        `:4: "digest" must be`,
 		edit(`"security"`, `" "`):                          `:4: "approved_by" must`,
 		edit(`"reviewed"`, `""`):                           `:4: "reason" must`,
-		edit(`2027-02-02T`, `Tuesday `):                    `:4: a time must be written as in "2027-01-31T09:00:00Z"`,
+		edit(`2027-02-02T`, `Tuesday `):                    `:4: "approved_at" must be a time`,
 	} {
 		path := filepath.Join(t.TempDir(), "skills.lock")
 		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {

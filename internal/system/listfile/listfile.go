@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/org/skillscan-action/internal/system/textfile"
 )
@@ -21,6 +20,8 @@ type Format[T any] struct {
 	Version    int
 	// Strict refuses a file that has no list, or that has a key twice.
 	Strict bool
+	// Reword, if set, is given the error of an entry that does not decode, and returns the one to report.
+	Reword func(error) error
 }
 
 // Encode returns the file that has these entries, in this order. An entry that repeats the one before it is left out.
@@ -69,7 +70,7 @@ func (p *parser[T]) document() error {
 	if open, _ := p.Token(); open != json.Delim('{') {
 		return fmt.Errorf("a %s is a JSON object", p.Kind)
 	}
-	seen := map[json.Token]bool{}
+	seen, version := map[json.Token]bool{}, 0
 	for p.More() {
 		p.start = p.InputOffset()
 		key, err := p.Token()
@@ -78,7 +79,7 @@ func (p *parser[T]) document() error {
 		case p.Strict && seen[key]:
 			err = fmt.Errorf("%q appears twice", key)
 		case key == "version":
-			if version := 0; p.Decode(&version) != nil || version != p.Version {
+			if p.Decode(&version) != nil || version != p.Version {
 				err = fmt.Errorf(`"version" must be the number %d`, p.Version)
 			}
 		case key == p.List:
@@ -114,6 +115,9 @@ func (p *parser[T]) entries() error {
 		p.start = p.InputOffset()
 		var entry T
 		if err := p.Decode(&entry); err != nil {
+			if p.Reword != nil {
+				err = p.Reword(err)
+			}
 			return err
 		}
 		if err := p.add(entry); err != nil {
@@ -141,10 +145,7 @@ func (p *parser[T]) explain(text string, err error) (offset int, cause error) {
 		return max(strings.Index(text, `"version"`), 0), fmt.Errorf("version %d needs a newer skillscan: this one reads version %d", head.Version, p.Version)
 	}
 	offset = len(text) - len(strings.TrimLeft(text[p.start:], ", \t\n"))
-	_, isBadTime := errors.AsType[*time.ParseError](err)
 	switch mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); {
-	case isBadTime || strings.HasPrefix(err.Error(), "Time."):
-		return offset, errors.New(`a time must be written as in "2027-01-31T09:00:00Z"`)
 	case !ok:
 		return offset, errors.New(strings.TrimPrefix(err.Error(), "json: "))
 	case mistyped.Field == "":
