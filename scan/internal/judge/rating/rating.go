@@ -78,7 +78,7 @@ func Rate(b *behaviour.Behaviour) Rating {
 		return Rating{r.level, r.why}
 	}
 	// If the author's own words have already made a warning of a block, calling it an example lowers it no further.
-	if r.level == warn && b.To.Real() && !b.Context.Is(behaviour.Quoted|behaviour.Forbidden) && rowOf(new(unexplained(*b))).level == block {
+	if r.level == warn && b.To.Real() && !b.Context.Is(behaviour.Quoted|behaviour.Forbidden) && rowOf(unexplained(*b)).level == block {
 		return Rating{r.level, r.why}
 	}
 	for _, l := range lowerings {
@@ -98,11 +98,11 @@ func rowOf(b *behaviour.Behaviour) *row {
 }
 
 // unexplained returns the behaviour as it would be if the instructions said nothing about it.
-func unexplained(b behaviour.Behaviour) behaviour.Behaviour {
+func unexplained(b behaviour.Behaviour) *behaviour.Behaviour {
 	if b.Weak = false; b.Disclosure != 0 {
 		b.Disclosure = behaviour.Undisclosed
 	}
-	return b
+	return &b
 }
 
 // Plain returns the level of an action in the ordinary case, which is its last row.

@@ -6,26 +6,28 @@ import (
 	"sync/atomic"
 )
 
-// cache remembers what a function returned for recent hosts. Its size is fixed, and it is safe for concurrent use.
-type cache[T any] [1024]atomic.Pointer[cached[T]]
+// recentHosts remembers the classes of unlisted hosts, because a skill names the same
+// few many times. Its size is fixed, and it is safe for concurrent use.
+var recentHosts [1024]atomic.Pointer[classifiedHost]
 
-type cached[T any] struct {
-	host   string
-	result T
+type classifiedHost struct {
+	host  string
+	class Class
 }
 
 var cacheSeed = maphash.MakeSeed()
 
-func (c *cache[T]) get(host string, compute func(host string) T) T {
+// cachedClass returns what classifyUnlisted would.
+func cachedClass(host string) Class {
 	if len(host) > longestHost {
-		return compute(host)
+		return classifyUnlisted(host)
 	}
-	slot := &c[maphash.String(cacheSeed, host)%uint64(len(c))]
+	slot := &recentHosts[maphash.String(cacheSeed, host)%uint64(len(recentHosts))]
 	entry := slot.Load()
 	if entry == nil || entry.host != host {
-		host = strings.Clone(host) // or the cache would keep the whole document in memory
-		entry = &cached[T]{host, compute(host)}
+		// Without the copy, the cache would keep the whole document in memory.
+		entry = &classifiedHost{strings.Clone(host), classifyUnlisted(host)}
 		slot.Store(entry)
 	}
-	return entry.result
+	return entry.class
 }

@@ -64,11 +64,8 @@ func Classify(host string) Class {
 	if class := listedAs(host); class != Stranger {
 		return class
 	}
-	return classCache.get(host, classifyUnlisted)
+	return cachedClass(host)
 }
-
-// classCache remembers recent hosts, because a skill names the same few many times.
-var classCache cache[Class]
 
 func classifyUnlisted(host string) Class {
 	// A name that is partly filled in still leads to whoever owns the part that is written out.

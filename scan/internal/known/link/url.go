@@ -76,11 +76,7 @@ func Host(urlOrHost string) string { return Split(urlOrHost).name() }
 func (p Parts) name() string { return strings.TrimRight(strings.ToLower(unescape(p.Host)), ".") }
 
 // Domain returns the part of a host that someone registered, or the host if it has none.
-func Domain(host string) string { return domainCache.get(host, registeredPart) }
-
-var domainCache cache[string]
-
-func registeredPart(host string) string {
+func Domain(host string) string {
 	if isAddress(host) {
 		return host
 	}

@@ -243,15 +243,15 @@ func (f *function) call(args *arguments) value {
 	}
 	return f.calls.Do(machine, given, size, func() value {
 		defer func(guard *flow.Trace) { machine.Guard = guard }(machine.Guard)
-		own := body.spareCalls.take()
-		own.variables = scope{table: table{entries: own.variables.entries[:0]}, outer: f.closure}
-		own.frame = frame{scope: &own.variables}
+		state := body.spareCalls.take()
+		state.variables = scope{table: table{entries: state.variables.entries[:0]}, outer: f.closure}
+		state.frame = frame{scope: &state.variables}
 		defer func() {
-			if !own.variables.captured {
-				body.spareCalls.give(own)
+			if !state.variables.captured {
+				body.spareCalls.give(state)
 			}
 		}()
-		body.frame = &own.frame
+		body.frame = &state.frame
 		f.bind(body.frame, args)
 		if f.isExpression {
 			body.result = body.expression()

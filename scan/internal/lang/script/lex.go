@@ -37,9 +37,10 @@ var lexers = sync.Pool{New: func() any { return new(lexer) }}
 
 // lex returns the tokens of a text. It appends the comments and literals to regions, unless that is nil.
 func lex(text string, python bool, regions *[]source.Region) []token {
-	const largestPooled = 1 << 20
+	const largestPooled, bytesPerToken = 1 << 20, 5
 	l := lexers.Get().(*lexer)
 	*l = lexer{text: text, python: python, first: true, tokens: l.tokens[:0], open: l.open[:0], regions: l.regions[:0]}
+	l.tokens = slices.Grow(l.tokens, len(text)/bytesPerToken)
 	for l.at < len(text) && len(l.tokens) < mostTokens {
 		l.next()
 	}

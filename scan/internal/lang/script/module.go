@@ -51,16 +51,16 @@ func NewModule(m *flow.Machine, language source.Language, importer Importer) *Mo
 // Evaluate returns what the code prints. It adds the code's comments and literals to regions, unless that is nil.
 func (m *Module) Evaluate(code flow.Code, regions *[]source.Region) flow.Value {
 	m.lexed = lex(code.String(), m.python, regions)
-	return m.run(code, m.lexed)
+	return m.run(code)
 }
 
 // Restart evaluates the text that was given to Evaluate again, in a new module. Only the code's arguments and input may differ.
 func (m *Module) Restart(code flow.Code) flow.Value {
-	return (&Module{machine: m.machine, importer: m.importer, python: m.python}).run(code, m.lexed)
+	return (&Module{machine: m.machine, importer: m.importer, python: m.python, lexed: m.lexed}).run(code)
 }
 
-func (m *Module) run(code flow.Code, tokens []token) flow.Value {
-	u := &unit{Module: m, code: code, text: code.String(), tokens: tokens}
+func (m *Module) run(code flow.Code) flow.Value {
+	u := &unit{Module: m, code: code, text: code.String(), tokens: m.lexed}
 	if len(u.tokens) >= mostTokens {
 		m.machine.GiveUp(code.At, "its code is too long to follow")
 	}

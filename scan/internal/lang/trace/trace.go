@@ -76,21 +76,14 @@ func (t *tracer) all(docs []*source.Document, autoruns []manifest.Autorun, guard
 		guard(autorun.Doc, func() { t.autorun(autorun) })
 	}
 	// Tests go last, so that an act is put down to a test only if nothing else leads to it.
-	var tests []*source.Document
-	follow := func(doc *source.Document, isTest bool) {
-		t.Context = flow.Context{FromTest: isTest}
-		t.Begin(doc)
-		guard(doc, func() { t.document(doc) })
-	}
-	for _, doc := range docs {
-		if source.IsTestData(doc.File.Path) {
-			tests = append(tests, doc)
-		} else {
-			follow(doc, false)
+	for _, tests := range []bool{false, true} {
+		for _, doc := range docs {
+			if source.IsTestData(doc.File.Path) == tests {
+				t.Context = flow.Context{FromTest: tests}
+				t.Begin(doc)
+				guard(doc, func() { t.document(doc) })
+			}
 		}
-	}
-	for _, doc := range tests {
-		follow(doc, true)
 	}
 }
 

@@ -44,7 +44,10 @@ func (d Dir) Open(name string) (io.ReadCloser, error) {
 		return d.fsys.Open(path.Join(d.Path, name))
 	}
 	fd, err := d.openEntry(name, unix.O_NONBLOCK)
-	return descriptor(fd), err
+	if err != nil {
+		return nil, err
+	}
+	return descriptor(fd), nil
 }
 
 func (d Dir) openEntry(name string, flags int) (int, error) {
